@@ -1,0 +1,30 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+    xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>io.orrery</groupId>
+    <artifactId>orrery</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>orrery-deploy</artifactId>
+  <description>The orrery command and its distribution</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.orrery</groupId>
+      <artifactId>orrery-server</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.orrery</groupId>
+      <artifactId>orrery-chaos-tests</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>info.picocli</groupId>
+      <artifactId>picocli</artifactId>
+    </dependency>
+  </dependencies>
+</project>

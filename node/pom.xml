@@ -1,0 +1,26 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+    xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>io.orrery</groupId>
+    <artifactId>orrery</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>orrery-node</artifactId>
+  <packaging>pom</packaging>
+  <description>The server. A module imports only from those listed above it.</description>
+
+  <modules>
+    <module>model</module>
+    <module>protocol</module>
+    <module>storage</module>
+    <module>replication</module>
+    <module>control</module>
+    <module>engine</module>
+    <module>api-cosmos</module>
+    <module>api-grpc</module>
+    <module>server</module>
+  </modules>
+</project>
