@@ -1,0 +1,47 @@
+package io.orrery.model;
+
+import static io.orrery.model.OrreryException.badRequest;
+
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.base.CharMatcher;
+import com.google.protobuf.ByteString;
+
+/** What the definitions of databases and containers have in common. */
+final class Definitions {
+  private static final ObjectMapper MAPPER = new ObjectMapper();
+  private static final CharMatcher NOT_IN_NAMES =
+      CharMatcher.anyOf("/\\?#").or(CharMatcher.javaIsoControl());
+
+  private Definitions() {}
+
+  static ObjectNode read(String subject, ByteString json) {
+    if (json.size() > Limits.MAX_DEFINITION_BYTES) {
+      throw OrreryException.tooLarge(
+          subject + "'s definition is over " + Limits.MAX_DEFINITION_BYTES + " bytes.");
+    }
+    return JsonInput.read(
+        subject, JsonInput.utf8(subject, json), JsonToken.START_OBJECT, MAPPER::readTree);
+  }
+
+  static String id(String subject, ObjectNode definition) {
+    JsonNode node = definition.path("id");
+    if (!node.isTextual() || node.asText().isEmpty()) {
+      throw badRequest(subject + " needs an id, which must be a string that is not empty.");
+    }
+    String id = node.asText();
+    if (id.length() > Limits.MAX_NAME_CHARS) {
+      throw badRequest(subject + "'s id is over " + Limits.MAX_NAME_CHARS + " characters long.");
+    }
+    JsonInput.checkLength(subject + "'s id", id, Limits.MAX_ID_BYTES);
+    if (NOT_IN_NAMES.matchesAnyOf(id) || id.endsWith(" ")) {
+      throw badRequest(
+          subject
+              + "'s id must not contain '/', '\\', '?', '#' or a control character, or end in a"
+              + " space.");
+    }
+    return id;
+  }
+}

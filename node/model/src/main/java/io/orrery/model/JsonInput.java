@@ -1,0 +1,93 @@
+package io.orrery.model;
+
+import static io.orrery.model.OrreryException.badRequest;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.google.common.base.Utf8;
+import com.google.protobuf.ByteString;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+
+/** Reads JSON that a client sent, turning whatever is wrong with it into a 400. */
+final class JsonInput {
+  private static final JsonFactory FACTORY =
+      JsonFactory.builder()
+          .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
+          .disable(JsonFactory.Feature.CHARSET_DETECTION)
+          .streamReadConstraints(
+              StreamReadConstraints.builder()
+                  .maxNestingDepth(Limits.MAX_NESTING)
+                  .maxNameLength(Limits.MAX_ITEM_BYTES)
+                  .build())
+          .build();
+  private static final ByteString BYTE_ORDER_MARK = ByteString.copyFromUtf8("\uFEFF");
+
+  /** Consumes one value, whose first token is current. */
+  interface ValueReader<T> {
+    T read(JsonParser parser) throws IOException;
+  }
+
+  private JsonInput() {}
+
+  /** Checks the encoding, which Jackson is lax about, and drops a byte order mark. */
+  static byte[] utf8(String subject, ByteString json) {
+    if (!json.isValidUtf8()) {
+      throw badRequest(subject + " is not valid UTF-8.");
+    }
+    return json.substring(json.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK.size() : 0)
+        .toByteArray();
+  }
+
+  /** Reads the one object or array that {@code json} must consist of. */
+  static <T> T read(String subject, byte[] json, JsonToken start, ValueReader<T> reader) {
+    try (JsonParser parser = FACTORY.createParser(json)) {
+      if (parser.nextToken() != start) {
+        String kind = start == JsonToken.START_OBJECT ? "object" : "array";
+        throw badRequest(subject + " must be a JSON " + kind + ".");
+      }
+      T value = reader.read(parser);
+      if (parser.nextToken() != null) {
+        throw badRequest(subject + " is followed by more JSON.");
+      }
+      return value;
+    } catch (JsonProcessingException e) {
+      throw badRequest(subject + describe(e));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Also refuses half a surrogate pair, which JSON can spell but UTF-8 cannot hold. */
+  static void checkLength(String subject, String text, int maxBytes) {
+    int bytes;
+    try {
+      bytes = Utf8.encodedLength(text);
+    } catch (IllegalArgumentException e) {
+      throw badRequest(subject + " is not valid Unicode: it has an unpaired surrogate.");
+    }
+    if (bytes > maxBytes) {
+      throw badRequest(subject + " is " + bytes + " bytes long; the limit is " + maxBytes + ".");
+    }
+  }
+
+  private static String describe(JsonProcessingException e) {
+    String problem = e.getOriginalMessage();
+    if (e instanceof StreamConstraintsException) {
+      return " is past a limit: " + problem.replaceFirst(", from `.*`", "");
+    }
+    JsonLocation at = e.getLocation();
+    String where = at == null ? "" : " at line " + at.getLineNr() + ", column " + at.getColumnNr();
+    // Jackson appends advice and names that only mean something to its own callers.
+    return " is not valid JSON"
+        + where
+        + ": "
+        + problem.replaceFirst(
+            "(?s)( \\((start marker|for \\w+ starting|not recog)|: enable `).*", "");
+  }
+}
