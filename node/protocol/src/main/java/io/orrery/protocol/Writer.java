@@ -1,0 +1,296 @@
+package io.orrery.protocol;
+
+import io.orrery.proto.api.ConsistencyLevel;
+import io.orrery.proto.api.Membership;
+import io.orrery.proto.api.Policy;
+import io.orrery.proto.catalog.Region;
+import io.orrery.proto.catalog.Topology;
+import io.orrery.proto.log.Commit;
+import io.orrery.proto.log.Conflict;
+import io.orrery.proto.peer.LinkReport;
+import io.orrery.proto.peer.RegionMessage;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+
+/** The write region's leader: makes commits, ships them, and knows when they are safe. */
+final class Writer {
+  /** A request's outcome is kept for at least this long. */
+  private static final long GENERATION_NANOS = TimeUnit.MINUTES.toNanos(2);
+
+  private static final long IDLE_CONTACT_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+  private final Seat seat;
+  private final LeaderLog log;
+  private final Supplier<Authority> authority;
+  private final LongSupplier streams;
+  private final long since;
+  private final long inheritedLsn;
+  private final CommitTimes times;
+  private final Map<String, Shipper> shippers = new TreeMap<>();
+  private final Map<String, Long> holdingSince = new TreeMap<>();
+  private List<Shipper> waitedFor = List.of();
+  private Topology rule = Topology.getDefaultInstance();
+  private long generationStartedAt;
+  private long globalLsn;
+  private long barrierWantedAt;
+
+  Writer(Seat seat, LeaderLog log, Supplier<Authority> authority, LongSupplier streams) {
+    this.seat = seat;
+    this.log = log;
+    this.authority = authority;
+    this.streams = streams;
+    since = log.tail().getRule().getWriterSince();
+    inheritedLsn = log.tail().getLsn();
+    generationStartedAt = seat.now();
+    times = new CommitTimes(seat.now());
+    obey(log.tail().getRule());
+  }
+
+  /** The epoch in which this region was appointed. */
+  long since() {
+    return since;
+  }
+
+  /** Whether the record that begins this region's turn is committed. */
+  boolean open() {
+    return History.epoch(log.applied()) >= since;
+  }
+
+  /** A planned failover has ended the log. */
+  boolean sealed() {
+    return !rule.getHandoverTo().isEmpty();
+  }
+
+  boolean strong() {
+    return rule.getEnforced().getLevel() == ConsistencyLevel.STRONG;
+  }
+
+  long globalLsn() {
+    return globalLsn;
+  }
+
+  /** Writes up to here may be acknowledged. */
+  long durableLsn() {
+    return strong() ? globalLsn : log.applied().getLsn();
+  }
+
+  boolean waitsFor(String region) {
+    return Topologies.membership(rule, region) != Membership.OUT;
+  }
+
+  long nextStream() {
+    return streams.getAsLong();
+  }
+
+  /** Until when no other region can have been promoted. */
+  long leaseUntil() {
+    if (rule.getRegionsCount() == 1) {
+      return Long.MAX_VALUE;
+    }
+    Authority current = authority.get();
+    return current.topology().getWriterSince() == since ? current.leaseUntil() : 0;
+  }
+
+  /** Without automatic failover, a Session or weaker region that is cut off keeps writing. */
+  boolean leaseLapsed() {
+    Policy policy = rule.getEnforced();
+    return (Policies.needsMembership(policy.getLevel()) || Policies.automaticFailover(policy))
+        && leaseUntil() <= seat.now();
+  }
+
+  /** Whether one more write would put a member outside the staleness bound. */
+  boolean mustHold() {
+    for (Shipper shipper : waitedFor) {
+      if (holdsWrites(shipper)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  Commit append(Commit.Builder draft) {
+    long now = seat.now();
+    if (now - generationStartedAt > GENERATION_NANOS) {
+      generationStartedAt = now;
+      draft.setGeneration(log.tail().getGeneration() + 1);
+    }
+    long epoch = draft.hasRule() ? draft.getRule().getEpoch() : History.epoch(log.tail());
+    Commit commit = log.originate(draft, epoch, log.tail().getLsn() + 1);
+    times.mark(commit.getLsn(), now);
+    if (commit.hasRule()) {
+      obey(commit.getRule());
+    }
+    return commit;
+  }
+
+  /** Puts the writes of a discarded tail into the conflicts feed. */
+  void recordLost(List<Commit> lost) {
+    Commit.Builder record = Commit.newBuilder();
+    for (Commit commit : lost) {
+      record.addAllConflicts(commit.getConflictsList());
+      for (int i = 0; i < commit.getMutationsCount(); i++) {
+        record.addConflicts(
+            Conflict.newBuilder()
+                .setEpoch(commit.getEpoch())
+                .setLsn(commit.getLsn())
+                .setIndex(i)
+                .setTimestamp(TimeUnit.MILLISECONDS.toSeconds(commit.getTimestampMillis()))
+                .setLost(commit.getMutations(i)));
+      }
+    }
+    if (record.getConflictsCount() > 0) {
+      append(record);
+    }
+  }
+
+  void onMessage(String from, RegionMessage message) {
+    Shipper shipper = shippers.get(from);
+    if (shipper == null) {
+      return;
+    }
+    if (message.hasAnnounce()) {
+      shipper.restart();
+    } else {
+      shipper.onAnswer(message);
+    }
+  }
+
+  void pump() {
+    if (!open()) {
+      return;
+    }
+    long everywhere = log.applied().getLsn();
+    for (Shipper shipper : waitedFor) {
+      everywhere = Math.min(everywhere, shipper.ackedLsn());
+      if (holdsWrites(shipper)) {
+        holdingSince.putIfAbsent(shipper.region(), seat.now());
+      } else {
+        holdingSince.remove(shipper.region());
+      }
+    }
+    globalLsn = Math.max(globalLsn, everywhere);
+    long slowest = log.applied().getLsn();
+    for (Shipper shipper : shippers.values()) {
+      shipper.pump();
+      slowest = Math.min(slowest, shipper.ackedLsn());
+    }
+    times.forgetThrough(slowest);
+  }
+
+  /**
+   * The barrier that stands in for a lease: any successor is a member, and fences itself before it
+   * writes. Starts a round through the members when the answer is no.
+   */
+  boolean membersUnfencedAt(long time) {
+    for (Shipper shipper : waitedFor) {
+      if (shipper.heardAsOf() < time) {
+        barrierWantedAt = Math.max(barrierWantedAt, time);
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Whether everything acknowledged anywhere by that time is in this leader's log. */
+  boolean wasSoleWriterAt(long time) {
+    return mayYetVouchFor(time) && log.confirmedAt(time);
+  }
+
+  boolean mayYetVouchFor(long time) {
+    return bounded() && !sealed() && leaseUntil() > time;
+  }
+
+  /** A region that has been sent nothing since this time is due an empty append. */
+  long contactDueSince(long now) {
+    long interval = IDLE_CONTACT_NANOS;
+    if (bounded()) {
+      interval = Math.min(interval, Policies.maxStalenessNanos(rule.getEnforced()) / 5);
+    }
+    return Math.max(barrierWantedAt, now - interval);
+  }
+
+  /** The change log above this LSN is in no other region. */
+  long soleCopyAbove() {
+    return shippers.values().stream()
+        .mapToLong(Shipper::ackedLsn)
+        .max()
+        .orElse(log.applied().getLsn());
+  }
+
+  long wantedAbove() {
+    return shippers.values().stream().mapToLong(Shipper::wantedAbove).min().orElse(Long.MAX_VALUE);
+  }
+
+  List<LinkReport> links() {
+    long patience = 2 * Topologies.leaseNanos(rule);
+    List<LinkReport> links = new ArrayList<>();
+    for (Shipper shipper : shippers.values()) {
+      long lag = lagNanos(shipper);
+      long lagOps = log.applied().getCount() - shipper.ackedCount();
+      links.add(
+          LinkReport.newBuilder()
+              .setRegion(shipper.region())
+              .setLagOps(lagOps)
+              .setLagMillis(lagOps == 0 ? 0 : TimeUnit.NANOSECONDS.toMillis(lag))
+              .setInStep(shipper.streamsWithin(patience / 2) && lag < patience / 2)
+              .setStalled(waitsFor(shipper.region()) && stalled(shipper, patience))
+              .build());
+    }
+    return links;
+  }
+
+  void close() {
+    shippers.values().forEach(Shipper::close);
+  }
+
+  private boolean bounded() {
+    return rule.getEnforced().getLevel() == ConsistencyLevel.BOUNDED_STALENESS;
+  }
+
+  private void obey(Topology next) {
+    rule = next;
+    Map<String, Shipper> before = new TreeMap<>(shippers);
+    shippers.clear();
+    for (Region region : next.getRegionsList()) {
+      String name = region.getName();
+      if (!name.equals(seat.region())) {
+        Shipper known = before.remove(name);
+        shippers.put(name, known != null ? known : new Shipper(name, this, seat, log));
+      }
+    }
+    before.values().forEach(Shipper::close);
+    waitedFor = shippers.values().stream().filter(s -> waitsFor(s.region())).toList();
+    holdingSince.keySet().removeIf(region -> !waitsFor(region));
+  }
+
+  // How old the inherited commits are is unknown, so a member must have them all first.
+  private boolean holdsWrites(Shipper shipper) {
+    Policy policy = rule.getEnforced();
+    return bounded()
+        && (shipper.ackedLsn() < inheritedLsn
+            || log.tail().getCount() - shipper.ackedCount() >= policy.getMaxStalenessOps()
+            || lagNanos(shipper) >= Leases.within(Policies.maxStalenessNanos(policy)));
+  }
+
+  private long lagNanos(Shipper shipper) {
+    return shipper.ackedLsn() >= log.tail().getLsn()
+        ? 0
+        : seat.now() - times.oldestAfter(shipper.ackedLsn());
+  }
+
+  private boolean stalled(Shipper shipper, long patience) {
+    if (shipper.needsCopy()) {
+      return true;
+    }
+    if (strong()) {
+      return shipper.ackedLsn() < log.applied().getLsn() && lagNanos(shipper) > patience;
+    }
+    Long holding = holdingSince.get(shipper.region());
+    return holding != null && seat.now() - Math.max(holding, shipper.progressAt()) > patience;
+  }
+}
