@@ -2,6 +2,8 @@ package io.orrery.model;
 
 import static io.orrery.model.OrreryException.badRequest;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.protobuf.ByteString;
 import io.orrery.proto.api.Throughput;
 
 /** The rules for provisioned throughput. */
@@ -10,6 +12,20 @@ public final class Throughputs {
   private static final int AUTOSCALE_PER_PARTITION = 10_000;
 
   private Throughputs() {}
+
+  /** Reads autoscale settings, such as <code>{"maxThroughput": 4000}</code>. */
+  public static Throughput autoscale(String settings) {
+    JsonNode most =
+        Definitions.read("The autoscale setting", ByteString.copyFromUtf8(settings))
+            .path("maxThroughput");
+    if (!most.isInt() || most.asInt() < 0) {
+      throw badRequest("The autoscale setting needs a maxThroughput, as a whole number of RU/s.");
+    }
+    return Throughput.newBuilder()
+        .setMode(Throughput.Mode.AUTOSCALE)
+        .setRequestUnits(most.asInt())
+        .build();
+  }
 
   /** Throws a 400 for a throughput that cannot be provisioned. */
   public static void check(Throughput throughput) {

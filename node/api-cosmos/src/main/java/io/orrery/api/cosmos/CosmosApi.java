@@ -1,0 +1,127 @@
+package io.orrery.api.cosmos;
+
+import com.google.protobuf.ByteString;
+import io.netty.channel.ChannelPipeline;
+import io.netty.handler.codec.http.HttpDecoderConfig;
+import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpHeaders;
+import io.netty.handler.codec.http.HttpRequest;
+import io.netty.handler.codec.http.HttpRequestDecoder;
+import io.netty.handler.codec.http.HttpResponseEncoder;
+import io.netty.handler.timeout.IdleStateHandler;
+import io.orrery.engine.Endpoints;
+import io.orrery.engine.Engine;
+import io.orrery.model.Authenticator;
+import io.orrery.model.JsonText;
+import io.orrery.model.OrreryException;
+import io.orrery.proto.api.Nothing;
+import io.orrery.proto.api.Request;
+import io.orrery.proto.api.Response;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+
+/** Serves Cosmos DB's REST API on connections that a listener has accepted. */
+public final class CosmosApi {
+  /** Holds the longest names and id, with every byte escaped. */
+  static final int MAX_REQUEST_LINE_BYTES = 16 << 10;
+
+  static final int MAX_HEADER_BYTES = 64 << 10;
+
+  /** Longer than SDKs keep an idle connection, so that it is they who close it. */
+  private static final int IDLE_SECONDS = 600;
+
+  private static final Request READ_ACCOUNT =
+      Request.newBuilder().setReadAccount(Nothing.getDefaultInstance()).build();
+
+  private final Supplier<Engine> engine;
+  private final Engine.Entrance entrance;
+  private final Endpoints endpoints;
+  private final Authenticator authenticator;
+  private final boolean insecureHttp;
+
+  /** Unless {@code insecureHttp} is set, a request without TLS is told to use it. */
+  public CosmosApi(
+      Supplier<Engine> engine,
+      Engine.Entrance entrance,
+      Endpoints endpoints,
+      Authenticator authenticator,
+      boolean insecureHttp) {
+    this.engine = engine;
+    this.entrance = entrance;
+    this.endpoints = endpoints;
+    this.authenticator = authenticator;
+    this.insecureHttp = insecureHttp;
+  }
+
+  /** Adds the handlers that serve one connection to the end of its pipeline. */
+  public void serve(ChannelPipeline pipeline, boolean secure) {
+    HttpDecoderConfig limits =
+        new HttpDecoderConfig()
+            .setMaxInitialLineLength(MAX_REQUEST_LINE_BYTES)
+            .setMaxHeaderSize(MAX_HEADER_BYTES)
+            .setMaxChunkSize(Integer.MAX_VALUE);
+    pipeline.addLast(
+        new IdleStateHandler(IDLE_SECONDS, 0, 0),
+        new HttpRequestDecoder(limits),
+        new HttpResponseEncoder(),
+        new HttpConnection(this, secure));
+  }
+
+  boolean dropsClients() {
+    return engine.get().dropsClients();
+  }
+
+  void checkTransport(boolean secure) {
+    if (!secure && !insecureHttp) {
+      throw OrreryException.badRequest(
+          "This port needs TLS: use https://, or start the server with --insecure-http.");
+    }
+  }
+
+  RestRequest authenticate(HttpRequest http) {
+    ResourcePath path = ResourcePath.parse(http.uri());
+    HttpHeaders headers = http.headers();
+    authenticator.check(
+        new Authenticator.Credentials(
+            headers.get(HttpHeaderNames.AUTHORIZATION),
+            headers.get(Headers.DATE),
+            headers.get(HttpHeaderNames.DATE)),
+        http.method().name(),
+        path.kind().segment,
+        path.signedLink());
+    return new RestRequest(http, path);
+  }
+
+  CompletableFuture<Response> execute(RestRequest request, ByteString body, boolean secure) {
+    CompletableFuture<Response> response = engine.get().execute(request.translate(body), entrance);
+    return request.path().kind() == ResourceKind.ACCOUNT
+        ? response.thenApply(
+            account -> withAccountBody(account, secure, request.header(HttpHeaderNames.HOST)))
+        : response;
+  }
+
+  /** Tells nothing about the account, since anyone may ask. */
+  CompletableFuture<Response> health() {
+    return engine
+        .get()
+        .execute(READ_ACCOUNT, entrance)
+        .thenApply(
+            account ->
+                account.getStatus() == 200
+                    ? Response.newBuilder()
+                        .setStatus(200)
+                        .setBody(new JsonText().text("status", "ready").toBytes())
+                        .build()
+                    : OrreryException.unavailable("The node is not ready.").toResponse());
+  }
+
+  private Response withAccountBody(Response response, boolean secure, String authority) {
+    if (!response.hasAccount()) {
+      return response;
+    }
+    ByteString body =
+        AccountJson.render(
+            response.getAccount(), region -> endpoints.of(region, secure, authority));
+    return response.toBuilder().setBody(body).build();
+  }
+}

@@ -1,0 +1,155 @@
+package io.orrery.api.cosmos;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.UnsafeByteOperations;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.handler.codec.http.FullHttpResponse;
+import io.netty.handler.codec.http.HttpContent;
+import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpMethod;
+import io.netty.handler.codec.http.HttpObject;
+import io.netty.handler.codec.http.HttpRequest;
+import io.netty.handler.codec.http.HttpUtil;
+import io.netty.handler.codec.http.LastHttpContent;
+import io.netty.handler.codec.http.TooLongHttpHeaderException;
+import io.netty.handler.codec.http.TooLongHttpLineException;
+import io.orrery.model.Limits;
+import io.orrery.model.OrreryException;
+import io.orrery.proto.api.Response;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** One HTTP request, from its head to its answer. A body is kept only if its head was accepted. */
+final class Exchange {
+  private static final String HEALTH_PATH = "/_health";
+
+  /** Many clients read no answer until they have sent the whole body, so this much is skipped. */
+  private static final long MAX_SKIPPED_BYTES = 64 << 20;
+
+  private final CosmosApi api;
+  private final boolean secure;
+  private final HttpRequest head;
+
+  /** Null for a health check, and when the head was refused. */
+  private @Nullable RestRequest request;
+
+  private @Nullable OrreryException refusal;
+  private ByteString body = ByteString.EMPTY;
+  private long bodyBytes;
+  private boolean received;
+  private boolean keepAlive;
+  private boolean owesContinue;
+
+  Exchange(CosmosApi api, boolean secure, HttpRequest head) {
+    this.api = api;
+    this.secure = secure;
+    this.head = head;
+    keepAlive = HttpUtil.isKeepAlive(head);
+    owesContinue = HttpUtil.is100ContinueExpected(head);
+    try {
+      checkDecoded(head);
+      api.checkTransport(secure);
+      if (!isHealthCheck()) {
+        request = api.authenticate(head);
+      }
+      checkSize(HttpUtil.getContentLength(head, 0L));
+    } catch (OrreryException e) {
+      refusal = e;
+      // Whether a client that was waiting for leave sends its body anyway cannot be known.
+      keepAlive &= !owesContinue;
+    }
+  }
+
+  void receive(HttpContent part) {
+    int size = part.content().readableBytes();
+    bodyBytes += size;
+    received = part instanceof LastHttpContent;
+    try {
+      checkDecoded(part);
+      checkSize(bodyBytes);
+    } catch (OrreryException e) {
+      refusal = refusal == null ? e : refusal;
+    }
+    if (size > 0 && refusal == null && request != null) {
+      body = body.concat(UnsafeByteOperations.unsafeWrap(ByteBufUtil.getBytes(part.content())));
+    }
+  }
+
+  /** A refusal does not wait for the body, unless closing the connection could then lose it. */
+  boolean canStart() {
+    return received || (refusal != null && (keepAlive || owesContinue));
+  }
+
+  boolean isEndless() {
+    return bodyBytes > MAX_SKIPPED_BYTES;
+  }
+
+  boolean keepsAlive() {
+    return keepAlive;
+  }
+
+  /** True once, if the client is waiting to be told to send its body. */
+  boolean takeContinue() {
+    boolean owed = owesContinue;
+    owesContinue = false;
+    return owed;
+  }
+
+  CompletableFuture<Response> start() {
+    if (refusal != null) {
+      return CompletableFuture.completedFuture(refusal.toResponse());
+    }
+    try {
+      return request == null ? api.health() : api.execute(request, body, secure);
+    } catch (OrreryException e) {
+      return CompletableFuture.completedFuture(e.toResponse());
+    }
+  }
+
+  FullHttpResponse answer(Response response, ByteBufAllocator allocator) {
+    FullHttpResponse http =
+        request == null
+            ? RestResponses.plain(response, allocator)
+            : RestResponses.of(request, response, allocator);
+    http.headers().add(Headers.ACTIVITY_ID, RestResponses.activityId(head.headers()));
+    if (!keepAlive || !head.protocolVersion().isKeepAliveDefault()) {
+      http.headers().add(HttpHeaderNames.CONNECTION, keepAlive ? "keep-alive" : "close");
+    }
+    if (head.method().equals(HttpMethod.HEAD)) {
+      http.content().clear();
+    }
+    return http;
+  }
+
+  private boolean isHealthCheck() {
+    return head.uri().equals(HEALTH_PATH)
+        && (head.method().equals(HttpMethod.GET) || head.method().equals(HttpMethod.HEAD));
+  }
+
+  /** After a failure the decoder passes on nothing more, so the connection is of no further use. */
+  private void checkDecoded(HttpObject message) {
+    Throwable failure = message.decoderResult().cause();
+    if (failure == null) {
+      return;
+    }
+    keepAlive = false;
+    received = true;
+    if (failure instanceof TooLongHttpLineException) {
+      throw new OrreryException(
+          414, 0, "The request line is over " + CosmosApi.MAX_REQUEST_LINE_BYTES + " bytes.");
+    }
+    if (failure instanceof TooLongHttpHeaderException) {
+      throw new OrreryException(
+          431, 0, "The request's headers are over " + CosmosApi.MAX_HEADER_BYTES + " bytes.");
+    }
+    throw OrreryException.badRequest("The request is not valid HTTP/1.1.");
+  }
+
+  private static void checkSize(long bytes) {
+    if (bytes > Limits.MAX_ITEM_BYTES) {
+      throw OrreryException.tooLarge(
+          "The request's body is over the limit of 2 MB (" + Limits.MAX_ITEM_BYTES + " bytes).");
+    }
+  }
+}

@@ -1,0 +1,163 @@
+package io.orrery.api.cosmos;
+
+import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.handler.codec.DecoderException;
+import io.netty.handler.codec.http.DefaultFullHttpResponse;
+import io.netty.handler.codec.http.FullHttpResponse;
+import io.netty.handler.codec.http.HttpContent;
+import io.netty.handler.codec.http.HttpRequest;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.netty.handler.codec.http.HttpVersion;
+import io.netty.handler.timeout.IdleStateEvent;
+import io.netty.util.ReferenceCountUtil;
+import io.orrery.proto.api.Response;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Runs one connection's requests one at a time, so that those sent ahead take effect, and are
+ * answered, in order. Everything here happens on the connection's event loop.
+ */
+final class HttpConnection extends ChannelInboundHandlerAdapter {
+  private static final Logger LOG = LoggerFactory.getLogger(HttpConnection.class);
+
+  /** With more requests than this unanswered, the socket is not read. */
+  private static final int MAX_WAITING = 4;
+
+  private final CosmosApi api;
+  private final boolean secure;
+  private final Queue<Exchange> unanswered = new ArrayDeque<>();
+  private @Nullable Exchange receiving;
+  private boolean running;
+  private boolean closing;
+
+  HttpConnection(CosmosApi api, boolean secure) {
+    this.api = api;
+    this.secure = secure;
+  }
+
+  @Override
+  public void channelRead(ChannelHandlerContext context, Object message) {
+    try {
+      if (closing) {
+        return;
+      }
+      if (message instanceof HttpRequest head) {
+        receiving = new Exchange(api, secure, head);
+        unanswered.add(receiving);
+      }
+      if (message instanceof HttpContent part && receiving != null) {
+        receiving.receive(part);
+        if (receiving.isEndless()) {
+          close(context);
+        }
+      }
+      advance(context);
+    } finally {
+      ReferenceCountUtil.release(message);
+    }
+  }
+
+  @Override
+  public void channelReadComplete(ChannelHandlerContext context) {
+    context.flush();
+  }
+
+  @Override
+  public void channelWritabilityChanged(ChannelHandlerContext context) {
+    if (context.channel().isWritable()) {
+      // Not at once: this can be called from within a flush.
+      context.executor().execute(() -> advanceAndFlush(context));
+    }
+  }
+
+  @Override
+  public void channelInactive(ChannelHandlerContext context) {
+    closing = true;
+  }
+
+  @Override
+  public void userEventTriggered(ChannelHandlerContext context, Object event) {
+    if (event instanceof IdleStateEvent) {
+      close(context);
+    }
+  }
+
+  @Override
+  public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+    if (!(cause instanceof IOException || cause instanceof DecoderException)) {
+      LOG.error("Closing the connection from {}", context.channel().remoteAddress(), cause);
+    }
+    close(context);
+  }
+
+  private void advanceAndFlush(ChannelHandlerContext context) {
+    advance(context);
+    context.flush();
+  }
+
+  private void advance(ChannelHandlerContext context) {
+    while (!running && !closing && !unanswered.isEmpty() && context.channel().isWritable()) {
+      Exchange next = unanswered.element();
+      if (api.dropsClients()) {
+        close(context);
+      } else if (next.canStart()) {
+        start(context, next);
+      } else {
+        if (next.takeContinue()) {
+          context.write(
+              new DefaultFullHttpResponse(HttpVersion.HTTP_1_1, HttpResponseStatus.CONTINUE));
+        }
+        break;
+      }
+    }
+    context.channel().config().setAutoRead(unanswered.size() <= MAX_WAITING);
+  }
+
+  private void start(ChannelHandlerContext context, Exchange exchange) {
+    CompletableFuture<Response> response = exchange.start();
+    if (response.isDone()) {
+      answer(context, response.join());
+      return;
+    }
+    running = true;
+    response.whenCompleteAsync((done, failure) -> finish(context, response), context.executor());
+  }
+
+  private void finish(ChannelHandlerContext context, CompletableFuture<Response> response) {
+    running = false;
+    try {
+      if (api.dropsClients()) {
+        close(context);
+      } else if (!closing) {
+        answer(context, response.join());
+        advanceAndFlush(context);
+      }
+    } catch (RuntimeException e) {
+      exceptionCaught(context, e);
+    }
+  }
+
+  private void answer(ChannelHandlerContext context, Response response) {
+    Exchange exchange = unanswered.remove();
+    FullHttpResponse http = exchange.answer(response, context.alloc());
+    if (exchange.keepsAlive()) {
+      context.write(http, context.voidPromise());
+    } else {
+      closing = true;
+      context.writeAndFlush(http).addListener(ChannelFutureListener.CLOSE);
+    }
+  }
+
+  private void close(ChannelHandlerContext context) {
+    closing = true;
+    context.close();
+  }
+}

@@ -1,0 +1,139 @@
+package io.orrery.api.cosmos;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.protobuf.ByteString;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.buffer.Unpooled;
+import io.netty.handler.codec.http.DefaultFullHttpResponse;
+import io.netty.handler.codec.http.FullHttpResponse;
+import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpHeaderValues;
+import io.netty.handler.codec.http.HttpHeaders;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.netty.handler.codec.http.HttpVersion;
+import io.netty.util.AsciiString;
+import io.orrery.model.JsonText;
+import io.orrery.model.PercentEncoding;
+import io.orrery.proto.api.Response;
+import java.util.UUID;
+import java.util.concurrent.ThreadLocalRandom;
+
+/** Translates the engine's responses into HTTP. */
+final class RestResponses {
+  private static final int GUID_LENGTH = 36;
+
+  /** Orrery does not meter requests, but SDKs expect every response to carry a charge. */
+  private static final AsciiString NOMINAL_READ_CHARGE = AsciiString.cached("1");
+
+  private static final AsciiString NOMINAL_WRITE_CHARGE = AsciiString.cached("5");
+
+  private RestResponses() {}
+
+  /** The answer to a request that reached the engine. */
+  static FullHttpResponse of(RestRequest request, Response response, ByteBufAllocator allocator) {
+    FullHttpResponse http;
+    boolean found = request.isRead() && response.getStatus() == 200;
+    if (found && isUnchanged(request, response)) {
+      http = http(304, Unpooled.EMPTY_BUFFER);
+    } else if (found && request.path().isFeed()) {
+      http = http(200, feed(request.path().kind(), response, allocator));
+      http.headers().addInt(Headers.ITEM_COUNT, response.getItemsCount());
+    } else {
+      http = plain(response, allocator);
+    }
+    HttpHeaders headers = http.headers();
+    headers.add(
+        Headers.REQUEST_CHARGE, request.isRead() ? NOMINAL_READ_CHARGE : NOMINAL_WRITE_CHARGE);
+    addUnlessEmpty(headers, HttpHeaderNames.ETAG, response.getEtag());
+    addUnlessEmpty(headers, Headers.CONTINUATION, response.getContinuation());
+    addUnlessEmpty(headers, Headers.SESSION_TOKEN, response.getSessionToken());
+    addUnlessEmpty(headers, Headers.RANGE_ID, response.getRangeId());
+    addUnlessEmpty(headers, Headers.OWNER_RID, response.getOwnerRid());
+    addUnlessEmpty(headers, Headers.OWNER_PATH, ownerPath(request.path(), response));
+    addUnlessEmpty(headers, Headers.REGION, response.getRegion());
+    if (response.getSessionLost()) {
+      headers.add(Headers.SESSION_LOST, "true");
+    }
+    return http;
+  }
+
+  /** An answer that is the same whatever was asked: an error, or a body. */
+  static FullHttpResponse plain(Response response, ByteBufAllocator allocator) {
+    ByteString body = response.getStatus() >= 400 ? error(response) : response.getBody();
+    FullHttpResponse http =
+        http(
+            response.getStatus(),
+            body.isEmpty()
+                ? Unpooled.EMPTY_BUFFER
+                : allocator.ioBuffer(body.size()).writeBytes(body.asReadOnlyByteBuffer()));
+    if (response.getSubStatus() != 0) {
+      http.headers().addInt(Headers.SUB_STATUS, response.getSubStatus());
+    }
+    if (response.getRetryAfterMillis() != 0) {
+      http.headers().addInt(Headers.RETRY_AFTER, response.getRetryAfterMillis());
+    }
+    return http;
+  }
+
+  /** The client's own activity id, if it sent one. */
+  static String activityId(HttpHeaders request) {
+    String given = request.get(Headers.ACTIVITY_ID, "");
+    ThreadLocalRandom random = ThreadLocalRandom.current();
+    return given.length() == GUID_LENGTH
+        ? given
+        : new UUID(random.nextLong(), random.nextLong()).toString();
+  }
+
+  private static FullHttpResponse http(int status, ByteBuf content) {
+    FullHttpResponse http =
+        new DefaultFullHttpResponse(
+            HttpVersion.HTTP_1_1, HttpResponseStatus.valueOf(status), content);
+    http.headers()
+        .add(HttpHeaderNames.CONTENT_TYPE, HttpHeaderValues.APPLICATION_JSON)
+        .addInt(HttpHeaderNames.CONTENT_LENGTH, content.readableBytes());
+    return http;
+  }
+
+  /** SDKs ask for a container's ranges again and again, until this is so. */
+  private static boolean isUnchanged(RestRequest request, Response response) {
+    return !response.getEtag().isEmpty()
+        && response.getEtag().equals(request.header(HttpHeaderNames.IF_NONE_MATCH));
+  }
+
+  private static ByteBuf feed(ResourceKind kind, Response page, ByteBufAllocator allocator) {
+    ByteBuf json = allocator.ioBuffer(page.getSerializedSize() + 128);
+    json.writeCharSequence(
+        "{\"_rid\":" + JsonText.quote(page.getOwnerRid()) + ",\"" + kind.feedProperty + "\":[",
+        UTF_8);
+    for (int i = 0; i < page.getItemsCount(); i++) {
+      if (i > 0) {
+        json.writeByte(',');
+      }
+      json.writeBytes(page.getItems(i).asReadOnlyByteBuffer());
+    }
+    json.writeCharSequence("],\"_count\":" + page.getItemsCount() + "}", UTF_8);
+    return json;
+  }
+
+  /** SDKs file session tokens under this path, and drop those that come without it. */
+  private static String ownerPath(ResourcePath path, Response response) {
+    String database = path.byRid() ? response.getDatabase() : path.database();
+    String container = path.byRid() ? response.getContainer() : path.container();
+    return database.isEmpty() || !path.kind().isInContainer()
+        ? ""
+        : "dbs/" + PercentEncoding.encode(database) + "/colls/" + PercentEncoding.encode(container);
+  }
+
+  private static ByteString error(Response response) {
+    String code = HttpResponseStatus.valueOf(response.getStatus()).reasonPhrase().replace(" ", "");
+    return new JsonText().text("code", code).text("message", response.getMessage()).toBytes();
+  }
+
+  private static void addUnlessEmpty(HttpHeaders headers, AsciiString name, String value) {
+    if (!value.isEmpty()) {
+      headers.add(name, value);
+    }
+  }
+}

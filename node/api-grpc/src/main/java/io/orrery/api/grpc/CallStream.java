@@ -1,0 +1,162 @@
+package io.orrery.api.grpc;
+
+import io.grpc.Status;
+import io.grpc.stub.ServerCallStreamObserver;
+import io.grpc.stub.StreamObserver;
+import io.orrery.model.OrreryException;
+import io.orrery.proto.BatchingStream;
+import io.orrery.proto.api.Request;
+import io.orrery.proto.api.RequestBatch;
+import io.orrery.proto.api.Response;
+import io.orrery.proto.api.ResponseBatch;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Serves one client's stream. A call counts against the stream's limits until its response has been
+ * handed to gRPC, so a client that sends too fast or reads too slowly is held back by flow control
+ * and loses nothing. Only {@link #respond} runs outside the event loop.
+ */
+final class CallStream implements StreamObserver<RequestBatch> {
+  static final Status OUTAGE = Status.UNAVAILABLE.withDescription("The region is out of service.");
+
+  private static final Logger LOG = LoggerFactory.getLogger(CallStream.class);
+  private static final int MAX_OPEN_CALLS = 1024;
+  private static final long MAX_HELD_BYTES = 16 << 20;
+
+  private final ServerCallStreamObserver<ResponseBatch> stream;
+  private final Executor eventLoop;
+  private final Function<Request, CompletableFuture<Response>> engine;
+  private final BooleanSupplier outage;
+  private final BatchingStream<Response, ResponseBatch> responses;
+
+  /** What is left of the latest batch. The next is asked for only when this is empty. */
+  private final Queue<Request> waiting = new ArrayDeque<>();
+
+  /** The size of the requests being carried out and of the responses not yet sent. */
+  private final AtomicLong heldBytes = new AtomicLong();
+
+  private int openCalls;
+  private boolean awaitingBatch = true;
+  private boolean halfClosed;
+  private boolean ended;
+
+  CallStream(
+      ServerCallStreamObserver<ResponseBatch> stream,
+      Executor eventLoop,
+      Function<Request, CompletableFuture<Response>> engine,
+      BooleanSupplier outage) {
+    this.stream = stream;
+    this.eventLoop = eventLoop;
+    this.engine = engine;
+    this.outage = outage;
+    // The limits here bound its queue, so it never has to refuse a response.
+    responses = new BatchingStream<>(stream, this::release, eventLoop, Long.MAX_VALUE);
+    stream.setOnCancelHandler(this::end);
+    stream.disableAutoRequest();
+    stream.request(1);
+  }
+
+  @Override
+  public void onNext(RequestBatch batch) {
+    awaitingBatch = false;
+    waiting.addAll(batch.getRequestsList());
+    advance();
+  }
+
+  @Override
+  public void onError(Throwable cause) {
+    end();
+  }
+
+  @Override
+  public void onCompleted() {
+    halfClosed = true;
+    advance();
+  }
+
+  private void advance() {
+    if (outage.getAsBoolean()) {
+      dropClient();
+    }
+    if (ended) {
+      return;
+    }
+    while (!waiting.isEmpty() && openCalls < MAX_OPEN_CALLS && heldBytes.get() < MAX_HELD_BYTES) {
+      start(waiting.remove());
+    }
+    if (!waiting.isEmpty()) {
+      return;
+    }
+    if (halfClosed && openCalls == 0) {
+      end();
+      stream.onCompleted();
+    } else if (!awaitingBatch) {
+      awaitingBatch = true;
+      // Last, because it may deliver the batch before it returns.
+      stream.request(1);
+    }
+  }
+
+  private void start(Request request) {
+    long callId = request.getCallId();
+    int size = request.getSerializedSize();
+    openCalls++;
+    heldBytes.addAndGet(size);
+    engine
+        .apply(request)
+        .whenComplete(
+            (response, failure) ->
+                respond(callId, size, failure == null ? response : internalError(failure)));
+  }
+
+  private void respond(long callId, int requestSize, Response answer) {
+    if (outage.getAsBoolean()) {
+      eventLoop.execute(this::dropClient);
+      return;
+    }
+    Response response =
+        answer.getCallId() == callId ? answer : answer.toBuilder().setCallId(callId).build();
+    heldBytes.addAndGet(response.getSerializedSize() - requestSize);
+    responses.offer(response);
+  }
+
+  /** Makes a batch of responses that are about to be written, and frees their room. */
+  private ResponseBatch release(List<Response> batch) {
+    long size = 0;
+    for (Response response : batch) {
+      size += response.getSerializedSize();
+    }
+    heldBytes.addAndGet(-size);
+    openCalls -= batch.size();
+    if (halfClosed || !waiting.isEmpty()) {
+      eventLoop.execute(this::advance);
+    }
+    return ResponseBatch.newBuilder().addAllResponses(batch).build();
+  }
+
+  private void dropClient() {
+    if (!ended) {
+      end();
+      stream.onError(OUTAGE.asException());
+    }
+  }
+
+  private void end() {
+    ended = true;
+    responses.close();
+  }
+
+  private static Response internalError(Throwable failure) {
+    LOG.error("A call failed", failure);
+    return new OrreryException(500, 0, "The call failed; see the server's log.").toResponse();
+  }
+}

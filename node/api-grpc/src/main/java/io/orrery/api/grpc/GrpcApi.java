@@ -1,0 +1,114 @@
+package io.orrery.api.grpc;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.grpc.Attributes;
+import io.grpc.Metadata;
+import io.grpc.ServerCall;
+import io.grpc.ServerServiceDefinition;
+import io.grpc.Status;
+import io.grpc.stub.ServerCallStreamObserver;
+import io.grpc.stub.ServerCalls;
+import io.orrery.engine.Endpoints;
+import io.orrery.engine.Engine;
+import io.orrery.model.Authenticator;
+import io.orrery.model.OrreryException;
+import io.orrery.proto.KeySignature;
+import io.orrery.proto.api.OrreryGrpc;
+import io.orrery.proto.api.Request;
+import io.orrery.proto.api.RequestBatch;
+import io.orrery.proto.api.Response;
+import io.orrery.proto.api.ResponseBatch;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.Supplier;
+
+/** The Orrery service. Its server must use a direct executor, and set {@link #CONNECTION}. */
+public final class GrpcApi {
+  /** What the listener knows of a connection. gRPC makes its callbacks on {@code eventLoop}. */
+  public record Connection(Executor eventLoop, boolean secure) {}
+
+  public static final Attributes.Key<Connection> CONNECTION = Attributes.Key.create("connection");
+
+  private static final Metadata.Key<String> AUTHORIZATION =
+      Metadata.Key.of(KeySignature.AUTHORIZATION_HEADER, Metadata.ASCII_STRING_MARSHALLER);
+  private static final Metadata.Key<String> DATE =
+      Metadata.Key.of(KeySignature.DATE_HEADER, Metadata.ASCII_STRING_MARSHALLER);
+
+  private final Supplier<Engine> engine;
+  private final Engine.Entrance entrance;
+  private final Endpoints endpoints;
+  private final Authenticator authenticator;
+
+  public GrpcApi(
+      Supplier<Engine> engine,
+      Engine.Entrance entrance,
+      Endpoints endpoints,
+      Authenticator authenticator) {
+    this.engine = engine;
+    this.entrance = entrance;
+    this.endpoints = endpoints;
+    this.authenticator = authenticator;
+  }
+
+  public ServerServiceDefinition service() {
+    return ServerServiceDefinition.builder(OrreryGrpc.getServiceDescriptor())
+        .addMethod(OrreryGrpc.getCallMethod(), this::startStream)
+        .build();
+  }
+
+  private ServerCall.Listener<RequestBatch> startStream(
+      ServerCall<RequestBatch, ResponseBatch> call, Metadata headers) {
+    Status admission = admit(headers);
+    if (!admission.isOk()) {
+      call.close(admission, new Metadata());
+      return new ServerCall.Listener<>() {};
+    }
+    Connection connection = requireNonNull(call.getAttributes().get(CONNECTION));
+    String authority = requireNonNullElse(call.getAuthority(), "");
+    return ServerCalls.<RequestBatch, ResponseBatch>asyncBidiStreamingCall(
+            responses ->
+                new CallStream(
+                    (ServerCallStreamObserver<ResponseBatch>) responses,
+                    connection.eventLoop(),
+                    request -> execute(request, connection.secure(), authority),
+                    () -> engine.get().dropsClients()))
+        .startCall(call, headers);
+  }
+
+  private Status admit(Metadata headers) {
+    if (engine.get().dropsClients()) {
+      return CallStream.OUTAGE;
+    }
+    try {
+      authenticator.check(
+          new Authenticator.Credentials(headers.get(AUTHORIZATION), headers.get(DATE), null),
+          KeySignature.GRPC_VERB,
+          KeySignature.GRPC_TYPE,
+          "");
+      return Status.OK;
+    } catch (OrreryException e) {
+      return (e.status() == 401 ? Status.UNAUTHENTICATED : Status.PERMISSION_DENIED)
+          .withDescription(e.getMessage());
+    }
+  }
+
+  private CompletableFuture<Response> execute(Request request, boolean secure, String authority) {
+    CompletableFuture<Response> response = engine.get().execute(request, entrance);
+    return request.hasReadAccount()
+        ? response.thenApply(account -> withEndpoints(account, secure, authority))
+        : response;
+  }
+
+  private Response withEndpoints(Response response, boolean secure, String authority) {
+    Response.Builder filled = response.toBuilder();
+    if (response.hasAccount()) {
+      filled
+          .getAccountBuilder()
+          .getRegionsBuilderList()
+          .forEach(region -> region.setEndpoint(endpoints.of(region.getName(), secure, authority)));
+    }
+    return filled.build();
+  }
+}

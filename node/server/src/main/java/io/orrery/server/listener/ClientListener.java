@@ -1,0 +1,113 @@
+package io.orrery.server.listener;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import com.google.common.base.Throwables;
+import io.grpc.Server;
+import io.grpc.netty.InternalNettyServerCredentials;
+import io.grpc.netty.NettyServerBuilder;
+import io.netty.channel.group.ChannelGroup;
+import io.netty.channel.group.DefaultChannelGroup;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.handler.ssl.ApplicationProtocolConfig;
+import io.netty.handler.ssl.ApplicationProtocolNames;
+import io.netty.handler.ssl.SslContext;
+import io.netty.handler.ssl.SslContextBuilder;
+import io.orrery.api.cosmos.CosmosApi;
+import io.orrery.api.grpc.GrpcApi;
+import io.orrery.model.Authenticator;
+import io.orrery.proto.BatchingStream;
+import java.io.IOException;
+import java.net.BindException;
+import java.time.InstantSource;
+import javax.net.ssl.SSLException;
+
+/** One port that serves both the REST API and gRPC. */
+public final class ClientListener implements AutoCloseable {
+  private static final int MAX_STREAMS_PER_CONNECTION = 64;
+  private static final int CLOSE_SECONDS = 5;
+
+  private final Server server;
+  private final ChannelGroup connections;
+  private final int port;
+
+  private ClientListener(Server server, ChannelGroup connections) {
+    this.server = server;
+    this.connections = connections;
+    port = server.getPort();
+  }
+
+  /**
+   * Returns once the port is bound.
+   *
+   * @throws BindException if the port is in use
+   */
+  public static ClientListener start(ListenerSettings settings) throws IOException {
+    Authenticator authenticator = new Authenticator(settings.accountKey(), InstantSource.system());
+    CosmosApi rest =
+        new CosmosApi(
+            settings.engine(),
+            settings.entrance(),
+            settings.endpoints(),
+            authenticator,
+            settings.insecureHttp());
+    GrpcApi grpc =
+        new GrpcApi(settings.engine(), settings.entrance(), settings.endpoints(), authenticator);
+    ChannelGroup connections = new DefaultChannelGroup(settings.eventLoops().next(), true);
+    ProtocolSwitch protocols = new ProtocolSwitch(settings, tls(settings), rest, connections);
+    Server server =
+        NettyServerBuilder.forAddress(
+                settings.bind(), InternalNettyServerCredentials.create(protocols))
+            .channelType(NioServerSocketChannel.class)
+            .bossEventLoopGroup(settings.eventLoops())
+            .workerEventLoopGroup(settings.eventLoops())
+            .directExecutor()
+            // To gRPC, a REST connection is one whose handshake never ends.
+            .handshakeTimeout(Long.MAX_VALUE, MILLISECONDS)
+            .maxInboundMessageSize(BatchingStream.MAX_BATCH_BYTES)
+            .maxConcurrentCallsPerConnection(MAX_STREAMS_PER_CONNECTION)
+            .permitKeepAliveTime(1, SECONDS)
+            .permitKeepAliveWithoutCalls(true)
+            .addService(grpc.service())
+            .build();
+    try {
+      return new ClientListener(server.start(), connections);
+    } catch (IOException e) {
+      Throwables.throwIfInstanceOf(Throwables.getRootCause(e), BindException.class);
+      throw e;
+    }
+  }
+
+  public int port() {
+    return port;
+  }
+
+  /** Frees the port and closes every connection, without waiting for answers under way. */
+  @Override
+  public void close() {
+    server.shutdownNow();
+    connections.close().awaitUninterruptibly(CLOSE_SECONDS, SECONDS);
+  }
+
+  /** Browsers and curl offer HTTP/2 as well, so it is chosen only for a client with no other. */
+  private static SslContext tls(ListenerSettings settings) throws IOException {
+    try {
+      return SslContextBuilder.forServer(
+              settings.certificateChain().toFile(), settings.privateKey().toFile())
+          .applicationProtocolConfig(
+              new ApplicationProtocolConfig(
+                  ApplicationProtocolConfig.Protocol.ALPN,
+                  ApplicationProtocolConfig.SelectorFailureBehavior.NO_ADVERTISE,
+                  ApplicationProtocolConfig.SelectedListenerFailureBehavior.ACCEPT,
+                  ApplicationProtocolNames.HTTP_1_1,
+                  ApplicationProtocolNames.HTTP_2))
+          .build();
+    } catch (IllegalArgumentException | SSLException e) {
+      throw new IOException(
+          "Cannot serve TLS with %s and %s: %s"
+              .formatted(settings.certificateChain(), settings.privateKey(), e.getMessage()),
+          e);
+    }
+  }
+}

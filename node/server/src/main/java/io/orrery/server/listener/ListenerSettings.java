@@ -1,0 +1,36 @@
+package io.orrery.server.listener;
+
+import io.netty.channel.EventLoopGroup;
+import io.orrery.engine.Endpoints;
+import io.orrery.engine.Engine;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.util.function.Supplier;
+
+/**
+ * What a client listener is started with.
+ *
+ * @param certificateChain a PEM file, with the server's own certificate first
+ * @param privateKey a PEM file
+ * @param insecureHttp whether connections without TLS are served too
+ * @param accountKey in Base64
+ * @param engine asked for every request, so the engine behind a listener can change
+ * @param eventLoops NIO loops, which the listener shares and does not close
+ */
+public record ListenerSettings(
+    InetSocketAddress bind,
+    Path certificateChain,
+    Path privateKey,
+    boolean insecureHttp,
+    String accountKey,
+    Supplier<Engine> engine,
+    Engine.Entrance entrance,
+    Endpoints endpoints,
+    EventLoopGroup eventLoops) {
+
+  /** Leaves out the account key. */
+  @Override
+  public String toString() {
+    return entrance + " listener on " + bind;
+  }
+}
