@@ -1,0 +1,100 @@
+package io.orrery.client;
+
+import com.google.errorprone.annotations.CheckReturnValue;
+import io.orrery.proto.api.AdminRequest;
+import io.orrery.proto.api.ClusterStatus;
+import io.orrery.proto.api.Configure;
+import io.orrery.proto.api.Failover;
+import io.orrery.proto.api.Fault;
+import io.orrery.proto.api.Nothing;
+import io.orrery.proto.api.PartitionDigests;
+import io.orrery.proto.api.Request;
+import java.util.List;
+
+/**
+ * What an operator can ask of the cluster. A change answers once it has taken full effect, within
+ * the client's admin timeout.
+ */
+@CheckReturnValue
+public final class Admin {
+  private static final Nothing NOTHING = Nothing.getDefaultInstance();
+
+  private final Transport transport;
+
+  Admin(Transport transport) {
+    this.transport = transport;
+  }
+
+  public Operation<ClusterStatus> status() {
+    return withStatus(Call.Kind.LOOKUP, AdminRequest.newBuilder().setStatus(NOTHING));
+  }
+
+  /** Makes a region the write region without losing a write. */
+  public Operation<ClusterStatus> failover(String region) {
+    return failover(region, false);
+  }
+
+  /** With force, promotes the region at once: writes that it has not received are lost. */
+  public Operation<ClusterStatus> failover(String region, boolean force) {
+    return change(
+        AdminRequest.newBuilder()
+            .setFailover(Failover.newBuilder().setRegion(region).setForce(force)));
+  }
+
+  /** Changes the settings that are present in {@code changes}. */
+  public Operation<ClusterStatus> configure(Configure changes) {
+    return change(AdminRequest.newBuilder().setConfigure(changes));
+  }
+
+  public Operation<ClusterStatus> addRegion(String region) {
+    return change(AdminRequest.newBuilder().setAddRegion(region));
+  }
+
+  public Operation<ClusterStatus> removeRegion(String region) {
+    return change(AdminRequest.newBuilder().setRemoveRegion(region));
+  }
+
+  /** Injects a simulated fault, and yields all that are then in force. */
+  public Operation<List<Fault>> fault(Fault fault) {
+    return new Operation<>(
+        transport,
+        Call.Kind.ADMIN_WRITE,
+        Request.newBuilder().setAdmin(AdminRequest.newBuilder().setFault(fault)),
+        response -> response.getAdmin().getFaultsList());
+  }
+
+  /** Removes every simulated fault. */
+  public Operation<List<Fault>> heal() {
+    return fault(Fault.newBuilder().setKind(Fault.Kind.HEAL).build());
+  }
+
+  /** Takes a digest of every replica of every partition. */
+  public Operation<List<PartitionDigests>> verify() {
+    return digests(Request.newBuilder());
+  }
+
+  /** Takes a digest of every replica of one container's partitions. */
+  public Operation<List<PartitionDigests>> verify(Container container) {
+    return digests(container.request());
+  }
+
+  private Operation<List<PartitionDigests>> digests(Request.Builder request) {
+    return new Operation<>(
+        transport,
+        Call.Kind.ADMIN_READ,
+        request.setAdmin(AdminRequest.newBuilder().setVerify(NOTHING)),
+        response -> response.getAdmin().getDigestsList());
+  }
+
+  private Operation<ClusterStatus> change(AdminRequest.Builder request) {
+    return withStatus(Call.Kind.ADMIN_WRITE, request);
+  }
+
+  private Operation<ClusterStatus> withStatus(Call.Kind kind, AdminRequest.Builder request) {
+    return new Operation<>(
+        transport,
+        kind,
+        Request.newBuilder().setAdmin(request),
+        response -> response.getAdmin().getStatus());
+  }
+}

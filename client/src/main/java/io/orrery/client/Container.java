@@ -1,0 +1,132 @@
+package io.orrery.client;
+
+import com.google.errorprone.annotations.CheckReturnValue;
+import io.orrery.proto.api.ConflictOperation;
+import io.orrery.proto.api.ReadItem;
+import io.orrery.proto.api.Request;
+import io.orrery.proto.api.ResourceOperation;
+import io.orrery.proto.api.Target;
+import io.orrery.proto.api.WriteItem;
+
+/**
+ * A handle on a container, in one session. It is cheap and safe to share between threads.
+ *
+ * <p>An item to write is JSON in a {@code byte[]} or a {@code String}, an {@link Item}, or any
+ * other object, which Jackson maps.
+ */
+@CheckReturnValue
+public final class Container {
+  private final Transport transport;
+  private final Target target;
+  private final Call.Scope scope;
+  private final Json json;
+
+  Container(Transport transport, Session session, String database, String id) {
+    this.transport = transport;
+    this.target = Target.newBuilder().setDatabase(database).setContainer(id).build();
+    this.scope = new Call.Scope(session, new Session.Name(database, id));
+    this.json = transport.settings().json();
+  }
+
+  public String id() {
+    return target.getContainer();
+  }
+
+  /** The same container in another session. */
+  public Container inSession(Session session) {
+    return new Container(transport, session, target.getDatabase(), id());
+  }
+
+  /** The session's tokens for this container, for a read in another process to pass on. */
+  public String sessionToken() {
+    return scope.session().tokens(scope.name()).text();
+  }
+
+  /** Fails with 404 if there is no such item. */
+  public Read read(String id, Key key) {
+    return new Read(
+        transport,
+        scope,
+        request().setReadItem(ReadItem.newBuilder().setId(id).setKey(key.message())));
+  }
+
+  /** Fails with 409 if the item's id is taken under its partition key. */
+  public Write create(Object item) {
+    return write(WriteItem.Kind.CREATE, withBody(item));
+  }
+
+  public Write upsert(Object item) {
+    return write(WriteItem.Kind.UPSERT, withBody(item));
+  }
+
+  /** Fails with 404 if there is no such item. */
+  public Write replace(String id, Object item) {
+    return write(WriteItem.Kind.REPLACE, withBody(item).setId(id));
+  }
+
+  /** Fails with 404 if there is no such item. */
+  public Write delete(String id, Key key) {
+    return write(WriteItem.Kind.DELETE, WriteItem.newBuilder().setId(id).setKey(key.message()));
+  }
+
+  public ItemFeed items() {
+    return new ItemFeed(transport, scope, request());
+  }
+
+  /** The writes that failovers have lost. It can be read even in a session that is lost. */
+  public Feed<Conflict> conflicts() {
+    return new Feed<>(
+        transport,
+        Call.Kind.LOOKUP,
+        request(),
+        paged -> paged.getConflictBuilder().getListBuilder().getPageBuilder(),
+        resource -> Conflict.parse(resource, json));
+  }
+
+  public Operation<Conflict> readConflict(String id) {
+    return new Operation<>(
+        transport,
+        Call.Kind.LOOKUP,
+        request().setConflict(ConflictOperation.newBuilder().setRead(id)),
+        response -> Conflict.parse(response.getBody(), json));
+  }
+
+  /** Removes an entry from the conflicts feed, and yields its id. */
+  public Operation<String> deleteConflict(String id) {
+    return new Operation<>(
+        transport,
+        Call.Kind.WRITE,
+        request().setConflict(ConflictOperation.newBuilder().setDelete(id)),
+        response -> id);
+  }
+
+  public Operation<ContainerInfo> describe() {
+    return new Operation<>(
+        transport,
+        Call.Kind.LOOKUP,
+        onContainer(ResourceOperation.Kind.READ),
+        response -> ContainerInfo.parse(response.getBody()));
+  }
+
+  /** Deletes the container with all its items, and yields its id. */
+  public Operation<String> drop() {
+    return new Operation<>(
+        transport, Call.Kind.WRITE, onContainer(ResourceOperation.Kind.DELETE), response -> id());
+  }
+
+  private WriteItem.Builder withBody(Object item) {
+    return WriteItem.newBuilder().setBody(json.encode(item));
+  }
+
+  private Write write(WriteItem.Kind kind, WriteItem.Builder write) {
+    return new Write(transport, scope, request().setWriteItem(write.setKind(kind)));
+  }
+
+  private Request.Builder onContainer(ResourceOperation.Kind kind) {
+    return request().setContainer(ResourceOperation.newBuilder().setKind(kind));
+  }
+
+  Request.Builder request() {
+    return Request.newBuilder().setTarget(target);
+  }
+}

@@ -1,0 +1,36 @@
+package io.orrery.client;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.List;
+
+/**
+ * What a container is created with.
+ *
+ * @param keyPaths one partition key path, or up to three for a hierarchical key
+ * @param keyVersion the version of the partition key's hash, 1 or 2
+ */
+public record ContainerSpec(String id, List<String> keyPaths, int keyVersion, Capacity capacity) {
+  public ContainerSpec {
+    keyPaths = List.copyOf(keyPaths);
+  }
+
+  public static ContainerSpec of(String id, String... keyPaths) {
+    return new ContainerSpec(id, List.of(keyPaths), 2, Capacity.DEFAULT);
+  }
+
+  public ContainerSpec withKeyVersion(int version) {
+    return new ContainerSpec(id, keyPaths, version, capacity);
+  }
+
+  public ContainerSpec withCapacity(Capacity throughput) {
+    return new ContainerSpec(id, keyPaths, keyVersion, throughput);
+  }
+
+  ObjectNode resource() {
+    ObjectNode resource = Json.MAPPER.createObjectNode().put("id", id);
+    ObjectNode key = resource.putObject("partitionKey");
+    key.put("kind", keyPaths.size() > 1 ? "MultiHash" : "Hash").put("version", keyVersion);
+    keyPaths.forEach(key.putArray("paths")::add);
+    return resource;
+  }
+}

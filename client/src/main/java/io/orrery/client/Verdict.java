@@ -1,0 +1,44 @@
+package io.orrery.client;
+
+import io.orrery.proto.api.Response;
+
+/** What an answer means for the operation that asked. */
+enum Verdict {
+  /** The operation's true outcome, whatever became of earlier attempts. */
+  DEFINITE,
+  /** This attempt changed nothing, and another would fare no better. */
+  REFUSED,
+  /** This attempt may have been applied, and another would fare no better. */
+  FAULTED,
+  /** This attempt changed nothing; wait, then ask the same endpoint. */
+  THROTTLED,
+  /** This attempt changed nothing, and this region is the wrong one to ask. */
+  MISDIRECTED,
+  /** This attempt changed nothing; another may succeed. */
+  UNAVAILABLE,
+  /** This attempt may have been applied; another may tell. */
+  TIMED_OUT,
+  /**
+   * The container has been replaced by another of its name since the session's tokens were issued.
+   */
+  CONTAINER_REPLACED,
+  SESSION_LOST;
+
+  static Verdict of(Response response) {
+    int status = response.getStatus();
+    int subStatus = response.getSubStatus();
+    return switch (status) {
+      case 400 -> subStatus == 1024 ? CONTAINER_REPLACED : REFUSED;
+      case 403 -> subStatus == 3 || subStatus == 1008 ? MISDIRECTED : REFUSED;
+      // With a sub-status, it is about the container or the session rather than the item.
+      case 404 -> subStatus == 0 ? DEFINITE : REFUSED;
+      case 408 -> TIMED_OUT;
+      case 409, 412 -> DEFINITE;
+      case 410 -> subStatus == 9001 ? SESSION_LOST : REFUSED;
+      case 429 -> THROTTLED;
+      case 503 -> UNAVAILABLE;
+      case 501, 507 -> REFUSED;
+      default -> status < 200 || status >= 500 ? FAULTED : status < 400 ? DEFINITE : REFUSED;
+    };
+  }
+}
