@@ -1,0 +1,63 @@
+package io.orrery.deploy;
+
+import io.orrery.proto.api.ConsistencyLevel;
+import io.orrery.proto.api.FailoverMode;
+import io.orrery.server.config.Spellings;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.function.Function;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.IVersionProvider;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.TypeConversionException;
+
+/** The root command. A subcommand fails by throwing: its message becomes the one line shown. */
+@Command(
+    name = "orrery",
+    description = "A multi-region document database that speaks Azure Cosmos DB's protocols.",
+    mixinStandardHelpOptions = true,
+    scope = ScopeType.INHERIT,
+    versionProvider = Orrery.Version.class,
+    synopsisSubcommandLabel = "COMMAND",
+    subcommands = {
+      CommandLine.HelpCommand.class,
+    })
+public final class Orrery {
+  private Orrery() {}
+
+  public static void main(String[] arguments) {
+    System.exit(commandLine().execute(arguments));
+  }
+
+  /** Returns the command as {@link #main} runs it, for a caller that redirects its output. */
+  public static CommandLine commandLine() {
+    return new CommandLine(new Orrery())
+        .registerConverter(Duration.class, converter(Spellings::duration))
+        .registerConverter(ConsistencyLevel.class, converter(Spellings::level))
+        .registerConverter(FailoverMode.class, converter(Spellings::failoverMode))
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .setExpandAtFiles(false)
+        .setParameterExceptionHandler(ErrorLine::onBadUsage)
+        .setExecutionExceptionHandler(ErrorLine::onFailure);
+  }
+
+  private static <T> ITypeConverter<T> converter(Function<String, T> parser) {
+    return text -> {
+      try {
+        return parser.apply(text);
+      } catch (IllegalArgumentException e) {
+        throw new TypeConversionException(e.getMessage());
+      }
+    };
+  }
+
+  static final class Version implements IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      String version = Orrery.class.getPackage().getImplementationVersion();
+      return new String[] {"orrery " + Objects.requireNonNullElse(version, "(not packaged)")};
+    }
+  }
+}

@@ -1,0 +1,5 @@
+/** The orrery command: one class for each subcommand. */
+@NullMarked
+package io.orrery.deploy;
+
+import org.jspecify.annotations.NullMarked;
