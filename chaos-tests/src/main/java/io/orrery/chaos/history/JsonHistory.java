@@ -1,0 +1,68 @@
+package io.orrery.chaos.history;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.MapperFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import java.io.IOException;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Orrery's own format: one {@link Op} a line, as JSON. */
+public final class JsonHistory {
+  private static final ObjectMapper JSON =
+      JsonMapper.builder()
+          .disable(MapperFeature.AUTO_DETECT_IS_GETTERS)
+          .enable(DeserializationFeature.USE_LONG_FOR_INTS)
+          .enable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
+          .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+          .withConfigOverride(
+              String.class,
+              text ->
+                  text.setSetterInfo(JsonSetter.Value.forValueNulls(Nulls.AS_EMPTY))
+                      .setIncludeAsProperty(
+                          JsonInclude.Value.construct(JsonInclude.Include.NON_EMPTY, null)))
+          .withConfigOverride(
+              Outcome.class,
+              outcome -> outcome.setSetterInfo(JsonSetter.Value.forValueNulls(Nulls.FAIL)))
+          .build();
+
+  private JsonHistory() {}
+
+  public static void write(History history, Path file) throws IOException {
+    try (Writer out = Files.newBufferedWriter(file)) {
+      for (Op op : history.ops()) {
+        out.append(JSON.writeValueAsString(op)).append('\n');
+      }
+    }
+  }
+
+  static History parse(String text) {
+    List<Op> ops = new ArrayList<>();
+    int number = 0;
+    for (String line : text.lines().toList()) {
+      number++;
+      if (line.isBlank()) {
+        continue;
+      }
+      try {
+        Op op = JSON.readValue(line, Op.class);
+        if (op == null || op.end() < op.start()) {
+          throw new BadHistoryException("line " + number + " does not end after it starts");
+        }
+        ops.add(op);
+      } catch (JsonProcessingException e) {
+        throw new BadHistoryException(
+            "line " + number + " is not an operation: " + e.getOriginalMessage());
+      }
+    }
+    return new History(ops, true);
+  }
+}
