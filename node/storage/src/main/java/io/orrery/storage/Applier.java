@@ -1,0 +1,214 @@
+package io.orrery.storage;
+
+import com.google.protobuf.MessageLite;
+import com.google.protobuf.Parser;
+import io.orrery.proto.log.Commit;
+import io.orrery.proto.log.Conflict;
+import io.orrery.proto.log.CopyChunk;
+import io.orrery.proto.log.Item;
+import io.orrery.proto.log.LoggedCommit;
+import io.orrery.proto.log.Mutation;
+import io.orrery.proto.log.ReplicaState;
+import io.orrery.proto.log.Step;
+import io.orrery.proto.log.StoredRecord;
+import io.orrery.proto.log.StoredState;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.rocksdb.RocksDBException;
+import org.rocksdb.WriteBatch;
+
+/** Turns the steps of one Raft entry into one atomic write. Leaders and followers share it. */
+final class Applier implements AutoCloseable {
+  private final Rocks rocks;
+  private final WriteBatch batch = new WriteBatch();
+  private final StoredState.Builder stored;
+  private final List<PendingDigest> digests = new ArrayList<>();
+  // What this entry has written so far, which its later steps must see. Empty means deleted.
+  private final Map<ByteBuffer, Optional<byte[]>> written = new HashMap<>();
+  private final Map<Long, LoggedCommit> logged = new HashMap<>();
+  private boolean emptied;
+  private long lastRemovalLsn;
+
+  Applier(Rocks rocks, StoredState before) {
+    this.rocks = rocks;
+    this.stored = before.toBuilder();
+  }
+
+  /** The LSN of the last step that made an item disappear, or zero. */
+  long lastRemovalLsn() {
+    return lastRemovalLsn;
+  }
+
+  List<PendingDigest> digests() {
+    return digests;
+  }
+
+  void add(Step step, ReplicaState before, ReplicaState after) throws RocksDBException {
+    switch (step.getActionCase()) {
+      case COMMIT -> commit(step.getCommit(), before);
+      case ROLLBACK -> rollBack(before.getLsn(), after.getLsn());
+      case COPY -> copy(step.getCopy(), after);
+      // Only the bound moves. Whole files below it go once the move itself is on disk.
+      case TRIM_THROUGH -> stored.setLogStartOffset(logged(after.getTrimmedLsn()).getEndOffset());
+      case ACTION_NOT_SET -> {}
+    }
+  }
+
+  /** Adds the record of how far the replica has got, and returns it. */
+  StoredState finish(long term, long index, long proposal, ReplicaState state)
+      throws RocksDBException {
+    StoredState after =
+        stored
+            .setRaftTerm(term)
+            .setRaftIndex(index)
+            .setProposal(proposal)
+            .setReplica(state)
+            .build();
+    batch.put(rocks.records, Keys.STATE, after.toByteArray());
+    return after;
+  }
+
+  WriteBatch batch() {
+    return batch;
+  }
+
+  @Override
+  public void close() {
+    batch.close();
+  }
+
+  private void commit(Commit commit, ReplicaState before) throws RocksDBException {
+    LoggedCommit.Builder record = LoggedCommit.newBuilder().setCommit(commit);
+    for (Mutation mutation : commit.getMutationsList()) {
+      byte[] key = Keys.item(mutation);
+      if (mutation.getKind() != Mutation.Kind.CREATE) {
+        record.addBefore(existing(key, Item.parser()));
+      }
+      if (mutation.getKind() == Mutation.Kind.DELETE) {
+        delete(key);
+        lastRemovalLsn = commit.getLsn();
+      } else {
+        put(key, mutation.getItem());
+      }
+    }
+    for (Conflict conflict : commit.getConflictsList()) {
+      put(Keys.conflict(conflict), conflict);
+    }
+    for (Conflict position : commit.getResolvedList()) {
+      byte[] key = Keys.conflict(position);
+      record.addResolved(existing(key, Conflict.parser()));
+      delete(key);
+    }
+    if (commit.hasRequest()) {
+      byte[] key = Keys.outcome(commit.getGeneration(), commit.getRequest());
+      batch.put(rocks.records, key, commit.getOutcome().toByteArray());
+    }
+    if (commit.getGeneration() > before.getGeneration()) {
+      batch.deleteRange(rocks.records, Keys.outcomes(0), Keys.outcomes(commit.getGeneration() - 1));
+    }
+    stored.setLogEndOffset(stored.getLogEndOffset() + weight(record.build()));
+    stored.setLogLatestMillis(Math.max(stored.getLogLatestMillis(), commit.getTimestampMillis()));
+    LoggedCommit entry = record.setEndOffset(stored.getLogEndOffset()).setLatestMillis(stored.getLogLatestMillis()).build();
+    logged.put(commit.getLsn(), entry);
+    batch.put(rocks.changeLog, Keys.log(commit.getLsn()), entry.toByteArray());
+    if (commit.getDigest() && !emptied) {
+      digests.add(new PendingDigest(commit.getLsn(), rocks, new HashMap<>(written)));
+    }
+  }
+
+  private void rollBack(long fromLsn, long toLsn) throws RocksDBException {
+    for (long lsn = fromLsn; lsn > toLsn; ) {
+      LoggedCommit record = logged(lsn);
+      undo(record);
+      lsn = record.getCommit().getPreviousLsn();
+    }
+    lastRemovalLsn = toLsn;
+  }
+
+  private void undo(LoggedCommit record) throws RocksDBException {
+    Commit commit = record.getCommit();
+    int image = record.getBeforeCount();
+    for (int i = commit.getMutationsCount() - 1; i >= 0; i--) {
+      Mutation mutation = commit.getMutations(i);
+      if (mutation.getKind() == Mutation.Kind.CREATE) {
+        delete(Keys.item(mutation));
+      } else {
+        put(Keys.item(mutation), record.getBefore(--image));
+      }
+    }
+    for (Conflict conflict : commit.getConflictsList()) {
+      delete(Keys.conflict(conflict));
+    }
+    for (Conflict conflict : record.getResolvedList()) {
+      if (conflict.hasLost()) {
+        put(Keys.conflict(conflict), conflict);
+      }
+    }
+    if (commit.hasRequest()) {
+      batch.delete(rocks.records, Keys.outcome(commit.getGeneration(), commit.getRequest()));
+    }
+    batch.delete(rocks.changeLog, Keys.log(commit.getLsn()));
+    stored.setLogEndOffset(stored.getLogEndOffset() - weight(record));
+  }
+
+  private void copy(CopyChunk chunk, ReplicaState after) throws RocksDBException {
+    if (chunk.getIndex() == 0) {
+      batch.deleteRange(rocks.records, Keys.FIRST, Keys.STATE);
+      batch.deleteRange(rocks.changeLog, Keys.FIRST, Keys.AFTER_LOG);
+      written.clear();
+      emptied = true;
+      stored.clearLogStartOffset().clearLogEndOffset();
+    }
+    for (StoredRecord record : chunk.getRecordsList()) {
+      put(record.getKey().toByteArray(), record.getValue().toByteArray());
+    }
+    lastRemovalLsn = after.getLsn();
+  }
+
+  private static long weight(LoggedCommit record) {
+    long weight = record.getCommit().getSerializedSize();
+    for (Item image : record.getBeforeList()) {
+      weight += image.getSerializedSize();
+    }
+    return weight;
+  }
+
+  private LoggedCommit logged(long lsn) {
+    LoggedCommit record = logged.get(lsn);
+    if (record == null) {
+      record = rocks.get(rocks.changeLog, rocks.budget.read, Keys.log(lsn), LoggedCommit.parser());
+    }
+    if (record == null) {
+      throw new StorageException(
+          StorageException.Kind.CORRUPT, "the change log lacks commit " + lsn, null);
+    }
+    return record;
+  }
+
+  /** The record as this entry has left it, or an empty one. */
+  private <M> M existing(byte[] key, Parser<M> parser) {
+    Optional<byte[]> value = written.get(ByteBuffer.wrap(key));
+    if (value == null) {
+      value = emptied ? Optional.empty() : Optional.ofNullable(rocks.use(db -> db.get(key)));
+    }
+    return Rocks.parse(parser, value.orElse(Keys.FIRST));
+  }
+
+  private void put(byte[] key, MessageLite value) throws RocksDBException {
+    put(key, value.toByteArray());
+  }
+
+  private void put(byte[] key, byte[] value) throws RocksDBException {
+    batch.put(rocks.records, key, value);
+    written.put(ByteBuffer.wrap(key), Optional.of(value));
+  }
+
+  private void delete(byte[] key) throws RocksDBException {
+    batch.delete(rocks.records, key);
+    written.put(ByteBuffer.wrap(key), Optional.empty());
+  }
+}

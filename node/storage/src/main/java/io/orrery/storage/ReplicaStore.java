@@ -1,0 +1,198 @@
+package io.orrery.storage;
+
+import io.orrery.proto.log.Proposal;
+import io.orrery.proto.log.ReplicaState;
+import io.orrery.proto.log.Step;
+import io.orrery.proto.log.StoredState;
+import io.orrery.protocol.Steps;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.rocksdb.Checkpoint;
+
+/**
+ * One replica's data. One thread applies to it; any may read.
+ *
+ * <p>It has no write-ahead log. After a crash it reopens at its last flush, and the Raft log brings
+ * it forward from the index that it recorded there.
+ */
+public final class ReplicaStore implements AutoCloseable {
+  /** The layout of keys and records. A store with a higher one is left untouched. */
+  public static final int FORMAT = 1;
+
+  private final Rocks rocks;
+  private final Records records;
+  private final ChangeLog changeLog;
+  private final Consumer<PendingDigest> digests;
+  private volatile StoredState applied;
+  private volatile ReplicaState upcoming;
+  private volatile long lastRemovalLsn;
+  private volatile long rewinds;
+
+  /**
+   * Opens the store, or creates an empty one.
+   *
+   * @param digests takes, and must close, the view at each commit that asks for a digest
+   */
+  public ReplicaStore(Path folder, StorageBudget budget, Consumer<PendingDigest> digests) {
+    this.digests = digests;
+    rocks = new Rocks(folder, budget, false);
+    try {
+      applied = storedState(rocks);
+    } catch (StorageException e) {
+      rocks.close();
+      throw e;
+    }
+    upcoming = applied.getReplica();
+    lastRemovalLsn = upcoming.getLsn();
+    records = new Records(rocks);
+    changeLog = new ChangeLog(rocks, () -> applied);
+  }
+
+  public Records records() {
+    return records;
+  }
+
+  public ChangeLog changeLog() {
+    return changeLog;
+  }
+
+  /** A read that starts now sees at least this. */
+  public StoredState applied() {
+    return applied;
+  }
+
+  /** A read that has ended saw at most this. */
+  public ReplicaState upcoming() {
+    return upcoming;
+  }
+
+  /** An item that a finished read did not find has been absent since this LSN at the latest. */
+  public long lastRemovalLsn() {
+    return lastRemovalLsn;
+  }
+
+  /** Odd while a rollback or a copy is being written, and different afterwards. */
+  public long rewinds() {
+    return rewinds;
+  }
+
+  /**
+   * Applies a Raft entry. Returns false, on every replica alike, for a proposal that was evaluated
+   * on another state than this one or whose sender has been fenced; that changes no record.
+   */
+  public boolean apply(long term, long index, Proposal proposal) {
+    StoredState before = applied;
+    List<ReplicaState> states = outcomes(before, proposal);
+    boolean accepted = !states.isEmpty();
+    List<Step> steps = accepted ? proposal.getStepsList() : List.of();
+    boolean rewinding = steps.stream().anyMatch(step -> step.hasRollback() || step.hasCopy());
+    try (Applier applier = new Applier(rocks, before)) {
+      applied =
+          rocks.use(
+              db -> {
+                ReplicaState state = before.getReplica();
+                for (int i = 0; i < steps.size(); i++) {
+                  applier.add(steps.get(i), state, states.get(i));
+                  state = states.get(i);
+                }
+                long chain = accepted ? proposal.getId() : before.getProposal();
+                StoredState after = applier.finish(term, index, chain, state);
+                announce(state, applier.lastRemovalLsn(), rewinding);
+                db.write(rocks.budget.write, applier.batch());
+                return after;
+              });
+      if (rewinding) {
+        countRewind();
+      }
+      applier.digests().forEach(digests);
+    }
+    return accepted;
+  }
+
+  /**
+   * Flushes, and hard-links what is then on disk into a new folder. Applying may go on meanwhile.
+   *
+   * @return the state that the checkpoint holds
+   */
+  public StoredState checkpoint(Path folder) {
+    rocks.use(
+        db -> {
+          try (Checkpoint checkpoint = Checkpoint.create(db)) {
+            checkpoint.createCheckpoint(folder.toString());
+          }
+          return folder;
+        });
+    StoredState flushed;
+    try (Rocks copy = new Rocks(folder, rocks.budget, true)) {
+      flushed = storedState(copy);
+    }
+    dropLogFilesBelow(flushed.getReplica().getTrimmedLsn());
+    return flushed;
+  }
+
+  @Override
+  public void close() {
+    rocks.close();
+  }
+
+  // A copy may since have taken the replica back to an earlier LSN.
+  private void dropLogFilesBelow(long flushedTrim) {
+    long lsn = Math.min(flushedTrim, upcoming.getTrimmedLsn());
+    if (lsn > 0) {
+      rocks.use(
+          db -> {
+            db.deleteFilesInRanges(rocks.changeLog, List.of(Keys.log(0), Keys.log(lsn)), false);
+            return lsn;
+          });
+    }
+  }
+
+  private void announce(ReplicaState state, long removalLsn, boolean rewinding) {
+    if (rewinding) {
+      countRewind();
+    }
+    if (removalLsn != 0 || rewinding) {
+      lastRemovalLsn = removalLsn;
+    }
+    upcoming = state;
+  }
+
+  @SuppressWarnings("NonAtomicVolatileUpdate") // Only the applying thread writes it.
+  private void countRewind() {
+    rewinds++;
+  }
+
+  /** The state after each step, or nothing if the proposal must be rejected. */
+  private static List<ReplicaState> outcomes(StoredState before, Proposal proposal) {
+    if (proposal.getPrevious() != before.getProposal()) {
+      return List.of();
+    }
+    List<ReplicaState> states = new ArrayList<>(proposal.getStepsCount());
+    ReplicaState state = before.getReplica();
+    for (Step step : proposal.getStepsList()) {
+      if (Steps.fenced(state.getFence(), step.getSenderEpoch())) {
+        return List.of();
+      }
+      state = Steps.next(state, step);
+      states.add(state);
+    }
+    return states;
+  }
+
+  private static StoredState storedState(Rocks rocks) {
+    StoredState state =
+        rocks.get(rocks.records, rocks.budget.read, Keys.STATE, StoredState.parser());
+    if (state == null) {
+      return StoredState.newBuilder().setFormat(FORMAT).build();
+    }
+    if (state.getFormat() > FORMAT) {
+      throw new StorageException(
+          StorageException.Kind.NEWER_FORMAT,
+          "a replica has format " + state.getFormat() + ", and this version reads up to " + FORMAT,
+          null);
+    }
+    return state;
+  }
+}

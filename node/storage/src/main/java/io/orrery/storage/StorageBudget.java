@@ -1,0 +1,88 @@
+package io.orrery.storage;
+
+import java.util.List;
+import org.rocksdb.BlockBasedTableConfig;
+import org.rocksdb.BloomFilter;
+import org.rocksdb.Cache;
+import org.rocksdb.ColumnFamilyOptions;
+import org.rocksdb.CompressionType;
+import org.rocksdb.DBOptions;
+import org.rocksdb.InfoLogLevel;
+import org.rocksdb.LRUCache;
+import org.rocksdb.ReadOptions;
+import org.rocksdb.ReadTier;
+import org.rocksdb.RocksDB;
+import org.rocksdb.WriteBufferManager;
+import org.rocksdb.WriteOptions;
+
+/** The options, block cache and write buffers that every replica in a process shares. */
+public final class StorageBudget implements AutoCloseable {
+  private static final long WRITE_BUFFER_BYTES = 64L << 20;
+
+  static {
+    RocksDB.loadLibrary();
+  }
+
+  private final Cache cache;
+  private final WriteBufferManager writeBuffers;
+  private final BloomFilter filter = new BloomFilter(10);
+  final DBOptions database;
+  final ColumnFamilyOptions records;
+  final ColumnFamilyOptions changeLog;
+  // The fsynced Raft log is the only write-ahead log.
+  final WriteOptions write = new WriteOptions().setDisableWAL(true);
+  final ReadOptions read = new ReadOptions();
+  final ReadOptions readCached = new ReadOptions().setReadTier(ReadTier.BLOCK_CACHE_TIER);
+
+  /** Write buffers take up to half of the memory, and the block cache whatever they leave. */
+  public StorageBudget(long memoryBytes) {
+    cache = new LRUCache(memoryBytes, 4, false, 0.2);
+    writeBuffers = new WriteBufferManager(memoryBytes / 2, cache);
+    database =
+        new DBOptions()
+            .setCreateIfMissing(true)
+            .setCreateMissingColumnFamilies(true)
+            .setAtomicFlush(true)
+            .setWriteBufferManager(writeBuffers)
+            .setAllowConcurrentMemtableWrite(false)
+            .setMaxBackgroundJobs(Math.max(2, Runtime.getRuntime().availableProcessors()))
+            .setMaxFileOpeningThreads(1)
+            .setManifestPreallocationSize(64 << 10)
+            .setAvoidFlushDuringShutdown(true)
+            .setStatsDumpPeriodSec(0)
+            .setStatsPersistPeriodSec(0)
+            .setInfoLogLevel(InfoLogLevel.WARN_LEVEL)
+            .setMaxLogFileSize(1 << 20)
+            .setKeepLogFileNum(2);
+    records =
+        family(table().setFilterPolicy(filter))
+            .setMemtableWholeKeyFiltering(true)
+            .setMemtablePrefixBloomSizeRatio(0.005)
+            .setBottommostCompressionType(CompressionType.LZ4_COMPRESSION);
+    changeLog = family(table().setBlockSize(64 << 10));
+  }
+
+  private BlockBasedTableConfig table() {
+    return new BlockBasedTableConfig()
+        .setBlockCache(cache)
+        .setCacheIndexAndFilterBlocks(true)
+        .setCacheIndexAndFilterBlocksWithHighPriority(true)
+        .setPinL0FilterAndIndexBlocksInCache(true);
+  }
+
+  private static ColumnFamilyOptions family(BlockBasedTableConfig table) {
+    return new ColumnFamilyOptions()
+        .setTableFormatConfig(table)
+        .setWriteBufferSize(WRITE_BUFFER_BYTES)
+        .setArenaBlockSize(256 << 10)
+        .setMaxWriteBufferNumber(4)
+        .setCompressionType(CompressionType.NO_COMPRESSION);
+  }
+
+  /** Every store must have been closed. */
+  @Override
+  public void close() {
+    List.of(readCached, read, write, changeLog, records, database, filter, writeBuffers, cache)
+        .forEach(org.rocksdb.AbstractNativeReference::close);
+  }
+}
