@@ -1,4 +1,4 @@
-/** Replica sets on Ratis, and the partition leaders that run on top of them. */
+/** Threads, clocks and limits that the replication packages share. */
 @NullMarked
 package io.orrery.replication;
 

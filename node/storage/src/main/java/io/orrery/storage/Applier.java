@@ -112,7 +112,11 @@ final class Applier implements AutoCloseable {
     }
     stored.setLogEndOffset(stored.getLogEndOffset() + weight(record.build()));
     stored.setLogLatestMillis(Math.max(stored.getLogLatestMillis(), commit.getTimestampMillis()));
-    LoggedCommit entry = record.setEndOffset(stored.getLogEndOffset()).setLatestMillis(stored.getLogLatestMillis()).build();
+    LoggedCommit entry =
+        record
+            .setEndOffset(stored.getLogEndOffset())
+            .setLatestMillis(stored.getLogLatestMillis())
+            .build();
     logged.put(commit.getLsn(), entry);
     batch.put(rocks.changeLog, Keys.log(commit.getLsn()), entry.toByteArray());
     if (commit.getDigest() && !emptied) {

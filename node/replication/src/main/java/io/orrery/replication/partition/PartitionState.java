@@ -1,0 +1,132 @@
+package io.orrery.replication.partition;
+
+import com.google.protobuf.InvalidProtocolBufferException;
+import io.orrery.proto.Messages;
+import io.orrery.proto.api.ReplicaDigest;
+import io.orrery.proto.log.Proposal;
+import io.orrery.proto.log.StoredState;
+import io.orrery.replication.Folders;
+import io.orrery.replication.Mailbox;
+import io.orrery.replication.NodeResources;
+import io.orrery.replication.raft.ReplicatedState;
+import io.orrery.storage.PendingDigest;
+import io.orrery.storage.ReplicaStore;
+import io.orrery.storage.StorageException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.ConcurrentNavigableMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A partition's RocksDB as the state of its Raft group. */
+final class PartitionState implements ReplicatedState {
+  private static final int KEPT_DIGESTS = 8;
+
+  private final Path folder;
+  private final NodeResources resources;
+  private final Runnable onApplied;
+  private final Consumer<Throwable> onFailure;
+  private final Mailbox digester;
+  private final ConcurrentNavigableMap<Long, ReplicaDigest> digests = new ConcurrentSkipListMap<>();
+  private volatile ReplicaStore store;
+
+  PartitionState(
+      Path replicaFolder,
+      NodeResources resources,
+      Runnable onApplied,
+      Consumer<Throwable> onFailure)
+      throws IOException {
+    this.folder = Files.createDirectories(replicaFolder).resolve("data");
+    this.resources = resources;
+    this.onApplied = onApplied;
+    this.onFailure = onFailure;
+    digester = new Mailbox(resources.workers(), () -> {}, onFailure::accept);
+    store = open();
+  }
+
+  /** A checkpoint from the leader replaces it, and the one before then reports being closed. */
+  ReplicaStore store() {
+    return store;
+  }
+
+  @Nullable ReplicaDigest digestAt(long lsn) {
+    return digests.get(lsn);
+  }
+
+  @Override
+  public long appliedIndex() {
+    return store.applied().getRaftIndex();
+  }
+
+  @Override
+  public void apply(Entry entry, byte[] content) {
+    try {
+      store.apply(entry.term(), entry.index(), Messages.parseSharing(Proposal.parser(), content));
+    } catch (InvalidProtocolBufferException e) {
+      throw new UncheckedIOException(e);
+    }
+    onApplied.run();
+  }
+
+  @Override
+  public Entry checkpoint(Path target) {
+    StoredState flushed = store.checkpoint(target);
+    return new Entry(flushed.getRaftTerm(), flushed.getRaftIndex());
+  }
+
+  // A crash at any point leaves no store or a whole one, and the next start restores again.
+  @Override
+  public void restore(Path checkpoint) throws IOException {
+    Path restored = folder.resolveSibling("data.new");
+    Path replaced = folder.resolveSibling("data.old");
+    Folders.delete(restored);
+    Folders.delete(replaced);
+    Files.createDirectories(restored);
+    for (Path file : Folders.list(checkpoint)) {
+      Path target = restored.resolve(file.getFileName());
+      if (file.toString().endsWith(".sst")) {
+        Files.createLink(target, file);
+      } else if (!file.toString().endsWith(".md5")) {
+        Files.copy(file, target);
+      }
+    }
+    Folders.syncTree(restored);
+    store.close();
+    Folders.move(folder, replaced);
+    Folders.move(restored, folder);
+    Folders.delete(replaced);
+    store = open();
+  }
+
+  @Override
+  public void close() {
+    store.close();
+  }
+
+  private ReplicaStore open() {
+    return new ReplicaStore(folder, resources.storage(), this::digestLater);
+  }
+
+  private void digestLater(PendingDigest pending) {
+    if (digester.backlog() >= KEPT_DIGESTS) {
+      pending.close();
+      return;
+    }
+    digester.execute(
+        () -> {
+          try (pending) {
+            digests.put(pending.lsn(), pending.compute());
+          } catch (StorageException e) {
+            if (e.kind() != StorageException.Kind.CLOSED) {
+              onFailure.accept(e);
+            }
+          }
+          while (digests.size() > KEPT_DIGESTS) {
+            digests.pollFirstEntry();
+          }
+        });
+  }
+}

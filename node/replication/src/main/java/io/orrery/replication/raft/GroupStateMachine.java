@@ -1,0 +1,161 @@
+package io.orrery.replication.raft;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.orrery.replication.Folders;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.ratis.proto.RaftProtos.LogEntryProto;
+import org.apache.ratis.protocol.Message;
+import org.apache.ratis.protocol.RaftGroupId;
+import org.apache.ratis.server.RaftServer;
+import org.apache.ratis.server.raftlog.RaftLog;
+import org.apache.ratis.server.storage.RaftStorage;
+import org.apache.ratis.statemachine.SnapshotInfo;
+import org.apache.ratis.statemachine.StateMachineStorage;
+import org.apache.ratis.statemachine.TransactionContext;
+import org.apache.ratis.statemachine.impl.BaseStateMachine;
+import org.apache.ratis.util.LifeCycle;
+import org.jspecify.annotations.Nullable;
+
+/** Feeds Ratis's committed entries to a {@link ReplicatedState}, and checkpoints it. */
+final class GroupStateMachine extends BaseStateMachine {
+  private static final CompletableFuture<Message> APPLIED = completedFuture(Message.EMPTY);
+
+  /** What Ratis keeps in memory and on disk for an entry, beyond its content. */
+  private static final int ENTRY_OVERHEAD_BYTES = 512;
+
+  private final ReplicatedState state;
+  private final RaftReplica.Listener listener;
+  private final Checkpoints checkpoints;
+  private final Path staging;
+  private final AtomicLong bytesSinceCheckpoint = new AtomicLong();
+  private ReplicatedState.@Nullable Entry staged;
+  private volatile boolean paused;
+
+  GroupStateMachine(Path folder, ReplicatedState state, RaftReplica.Listener listener) {
+    this.state = state;
+    this.listener = listener;
+    checkpoints = new Checkpoints(folder);
+    staging = folder.resolve("staging");
+  }
+
+  long bytesSinceCheckpoint() {
+    return bytesSinceCheckpoint.get();
+  }
+
+  /** The slow half of a checkpoint, which runs beside applying; {@link #takeSnapshot} ends it. */
+  void stageCheckpoint() throws IOException {
+    synchronized (this) {
+      staged = null;
+    }
+    bytesSinceCheckpoint.set(0);
+    Folders.delete(staging);
+    ReplicatedState.Entry last = state.checkpoint(staging);
+    synchronized (this) {
+      staged = last;
+    }
+  }
+
+  /** Ratis purges its log up to the index returned, so that must be on disk already. */
+  @Override
+  public synchronized long takeSnapshot() throws IOException {
+    SnapshotInfo latest = checkpoints.getLatestSnapshot();
+    ReplicatedState.Entry last = staged;
+    if (paused
+        || last == null
+        || last.index() > getLastAppliedTermIndex().getIndex()
+        || last.index() <= (latest == null ? 0 : latest.getIndex())) {
+      return RaftLog.INVALID_LOG_INDEX;
+    }
+    staged = null;
+    checkpoints.publish(staging, last);
+    return last.index();
+  }
+
+  @Override
+  public void initialize(RaftServer server, RaftGroupId group, RaftStorage storage)
+      throws IOException {
+    super.initialize(server, group, storage);
+    checkpoints.init(storage);
+    resumeFromCheckpoint();
+  }
+
+  /** Called just before a checkpoint from the leader replaces this replica's own. */
+  @Override
+  public synchronized void pause() {
+    paused = true;
+    try {
+      checkpoints.syncIncoming();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Override
+  public synchronized void reinitialize() throws IOException {
+    Folders.sync(requireNonNull(staging.getParent()));
+    checkpoints.clearIncoming();
+    checkpoints.load();
+    resumeFromCheckpoint();
+    paused = false;
+  }
+
+  @Override
+  public LifeCycle.State getLifeCycleState() {
+    return paused ? LifeCycle.State.PAUSED : LifeCycle.State.RUNNING;
+  }
+
+  @Override
+  public StateMachineStorage getStateMachineStorage() {
+    return checkpoints;
+  }
+
+  // Throwing stops the replica. Ratis would only log a failed future and apply the next entry.
+  @Override
+  public CompletableFuture<Message> applyTransaction(TransactionContext transaction) {
+    LogEntryProto entry = transaction.getLogEntry();
+    if (entry.getIndex() > state.appliedIndex()) {
+      byte[] content = entry.getStateMachineLogEntry().getLogData().toByteArray();
+      try {
+        state.apply(new ReplicatedState.Entry(entry.getTerm(), entry.getIndex()), content);
+      } catch (RuntimeException e) {
+        listener.onFailure(e);
+        throw e;
+      }
+      bytesSinceCheckpoint.addAndGet(content.length + ENTRY_OVERHEAD_BYTES);
+    }
+    updateLastAppliedTermIndex(entry.getTerm(), entry.getIndex());
+    return APPLIED;
+  }
+
+  @Override
+  public void notifyLeaderReady() {
+    listener.onLeadershipNews();
+  }
+
+  @Override
+  public void notifyNotLeader(Collection<TransactionContext> pending) {
+    listener.onLeadershipNews();
+  }
+
+  @Override
+  public void notifyLogFailed(Throwable cause, LogEntryProto entry) {
+    listener.onFailure(cause);
+  }
+
+  private void resumeFromCheckpoint() throws IOException {
+    SnapshotInfo snapshot = checkpoints.getLatestSnapshot();
+    if (snapshot != null) {
+      if (snapshot.getIndex() > state.appliedIndex()) {
+        state.restore(checkpoints.folderOf(snapshot));
+      }
+      setLastAppliedTermIndex(snapshot.getTermIndex());
+    }
+  }
+}
