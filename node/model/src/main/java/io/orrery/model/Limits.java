@@ -24,7 +24,7 @@ public final class Limits {
   /** Orrery's own: every node holds every container's definition in memory. */
   public static final int MAX_DEFINITION_BYTES = 256 << 10;
 
-  public static final Duration OPERATION_TIMEOUT = Duration.ofSeconds(5);
+  public static final Duration OPERATION_TIMEOUT = Duration.ofSeconds(10);
   public static final Duration SIGNATURE_LIFETIME = Duration.ofMinutes(15);
 
   private Limits() {}

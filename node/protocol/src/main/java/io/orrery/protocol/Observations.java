@@ -77,6 +77,14 @@ public final class Observations {
         .filter(reported -> now - reported.at() < Topologies.leaseNanos(topology));
   }
 
+  /** The last heartbeat of each node that has sent one lately. */
+  public List<Heartbeat> heardWithin(long nanos, long now) {
+    return nodes.values().stream()
+        .filter(heard -> now - heard.at() < nanos)
+        .map(Heard::heartbeat)
+        .toList();
+  }
+
   public boolean heardWithin(String node, long nanos, long now) {
     Heard heard = nodes.get(node);
     return heard != null && now - heard.at() < nanos;

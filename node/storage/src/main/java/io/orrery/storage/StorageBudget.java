@@ -1,6 +1,7 @@
 package io.orrery.storage;
 
 import java.util.List;
+import org.rocksdb.AbstractNativeReference;
 import org.rocksdb.BlockBasedTableConfig;
 import org.rocksdb.BloomFilter;
 import org.rocksdb.Cache;
@@ -83,6 +84,6 @@ public final class StorageBudget implements AutoCloseable {
   @Override
   public void close() {
     List.of(readCached, read, write, changeLog, records, database, filter, writeBuffers, cache)
-        .forEach(org.rocksdb.AbstractNativeReference::close);
+        .forEach(AbstractNativeReference::close);
   }
 }

@@ -49,7 +49,7 @@ final class Wire {
     timer.schedule(
         () -> {
           delayedBytes.addAndGet(-frame.getSerializedSize());
-          stream.test(frame);
+          boolean unusedSinceNobodyWaits = stream.test(frame);
         },
         delay,
         TimeUnit.NANOSECONDS);

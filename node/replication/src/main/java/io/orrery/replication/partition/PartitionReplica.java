@@ -121,8 +121,9 @@ public final class PartitionReplica implements HostedReplica {
     return Optional.ofNullable(report);
   }
 
-  public Optional<ReplicaDigest> digestAt(long lsn) {
-    return Optional.ofNullable(state.digestAt(lsn));
+  /** The digest taken at a marker; empty, with or without a problem, while there is none. */
+  public ReplicaDigest digestAt(long lsn) {
+    return state.digestAt(lsn);
   }
 
   @Override

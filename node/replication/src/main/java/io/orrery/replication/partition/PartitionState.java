@@ -19,7 +19,6 @@ import java.nio.file.Path;
 import java.util.concurrent.ConcurrentNavigableMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /** A partition's RocksDB as the state of its Raft group. */
 final class PartitionState implements ReplicatedState {
@@ -52,8 +51,10 @@ final class PartitionState implements ReplicatedState {
     return store;
   }
 
-  @Nullable ReplicaDigest digestAt(long lsn) {
-    return digests.get(lsn);
+  ReplicaDigest digestAt(long lsn) {
+    boolean passed = store.applied().getReplica().getLsn() >= lsn && digester.backlog() == 0;
+    String problem = passed ? "the replica was restored from beyond the position" : "";
+    return digests.getOrDefault(lsn, ReplicaDigest.newBuilder().setProblem(problem).build());
   }
 
   @Override

@@ -58,7 +58,7 @@ final class ReadPath {
     ReplicaState applied = store.applied().getReplica();
     if (window != null
         && applied.getCopyId() == 0
-        && History.contains(applied, call.getSession())
+        && Sessions.firstUnmet(applied, call, false).getLsn() == 0
         && admits(window, call)) {
       new Read(call, reply, store, rewinds, window.globalLsn(), false).start();
     } else {
@@ -89,17 +89,20 @@ final class ReadPath {
       boolean sessionLost) {
     ReplicaStore store = host.store();
     long rewinds = store.rewinds();
-    Position session = sessionLost ? Position.getDefaultInstance() : call.getSession();
+    Position session = Sessions.firstUnmet(protocol.applied(), call, sessionLost);
     protocol.awaitRead(
         new ReadDemand(call.getLevel(), session, call.getWriterOnly() || sessionLost),
         verdict -> {
-          if (verdict == Redirect.NONE) {
+          boolean excused = verdict == Redirect.SESSION_LOST && !call.getFailOnLostSession();
+          if (verdict != Redirect.NONE && !excused) {
+            reply.complete(Replies.redirect(verdict));
+          } else if (session.getLsn() != 0) {
+            // That settles one of the session's positions; there may be another.
+            host.asLeader(
+                reply, leader -> askLeader(leader.protocol(), call, reply, sessionLost || excused));
+          } else {
             new Read(call, reply, store, rewinds, protocol.window().globalLsn(), sessionLost)
                 .start();
-          } else if (verdict == Redirect.SESSION_LOST && !call.getFailOnLostSession()) {
-            host.asLeader(reply, leader -> askLeader(leader.protocol(), call, reply, true));
-          } else {
-            reply.complete(Replies.redirect(verdict));
           }
         });
   }

@@ -1,6 +1,5 @@
 package io.orrery.replication.partition;
 
-import io.orrery.proto.api.ConsistencyLevel;
 import io.orrery.proto.log.Commit;
 import io.orrery.proto.log.Outcome;
 import io.orrery.proto.peer.PartitionCall;
@@ -9,7 +8,6 @@ import io.orrery.proto.peer.PartitionReply.Redirect;
 import io.orrery.proto.peer.Position;
 import io.orrery.protocol.History;
 import io.orrery.protocol.PartitionProtocol;
-import io.orrery.protocol.ReadDemand;
 import io.orrery.replication.Monotonic;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -26,10 +24,7 @@ final class WritePath {
   private static final int MAX_HELD = 4096;
 
   private record Write(
-      PartitionCall call,
-      CompletableFuture<PartitionReply> reply,
-      long arrivedAt,
-      boolean sessionLost) {}
+      PartitionCall call, CompletableFuture<PartitionReply> reply, long arrivedAt) {}
 
   private final PartitionProtocol protocol;
   private final PendingWrites pending;
@@ -50,24 +45,7 @@ final class WritePath {
   }
 
   void submit(PartitionCall call, CompletableFuture<PartitionReply> reply) {
-    long now = Monotonic.now();
-    Position session = call.getSession();
-    // A token ahead of this epoch's own log came from another container of the same name.
-    if (session.getEpoch() == History.epoch(protocol.tail())
-        || History.contains(protocol.tail(), session)) {
-      enqueue(new Write(call, reply, now, false));
-      return;
-    }
-    protocol.awaitRead(
-        new ReadDemand(ConsistencyLevel.SESSION, session, true),
-        verdict -> {
-          boolean lost = verdict == Redirect.SESSION_LOST;
-          if (verdict == Redirect.NONE || (lost && !call.getFailOnLostSession())) {
-            enqueue(new Write(call, reply, now, lost));
-          } else {
-            reply.complete(Replies.redirect(verdict));
-          }
-        });
+    enqueue(new Write(call, reply, Monotonic.now()));
   }
 
   /** Decides the writes that have arrived, in order, as far as they may be. */
@@ -117,12 +95,37 @@ final class WritePath {
     }
     Redirect admission = protocol.admitWrite();
     if (admission == Redirect.NONE) {
+      admission = checkSession(call);
+    }
+    if (admission == Redirect.NONE) {
       admission = space.get();
     }
     if (admission == Redirect.NONE) {
       decide(write);
     }
     return admission;
+  }
+
+  // A token ahead of this epoch's own log came from another container of the same name, and is
+  // ignored. One from a later epoch means that this region may have been replaced.
+  private Redirect checkSession(PartitionCall call) {
+    for (Position position : call.getSessionList()) {
+      if (position.getEpoch() > History.epoch(protocol.tail())) {
+        return Redirect.SESSION_AHEAD;
+      }
+    }
+    return call.getFailOnLostSession() && namesLostWrite(call)
+        ? Redirect.SESSION_LOST
+        : Redirect.NONE;
+  }
+
+  private boolean namesLostWrite(PartitionCall call) {
+    for (Position position : call.getSessionList()) {
+      if (History.discarded(protocol.tail(), position)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private void decide(Write write) {
@@ -154,7 +157,7 @@ final class WritePath {
                     : PartitionReply.newBuilder()
                         .setOutcome(outcome)
                         .setPosition(History.position(protocol.applied()))
-                        .setSessionLost(write.sessionLost())
+                        .setSessionLost(namesLostWrite(write.call()))
                         .build());
   }
 }

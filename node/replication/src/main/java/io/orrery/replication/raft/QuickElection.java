@@ -24,6 +24,7 @@ import org.apache.ratis.protocol.RaftPeerId;
 import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.protocol.TermIndex;
 import org.apache.ratis.statemachine.SnapshotInfo;
+import org.apache.ratis.util.ProtoUtils;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -154,7 +155,7 @@ final class QuickElection {
                           .setRequestorId(onBehalfOf.toByteString())
                           .setReplyId(division.getId().toByteString())
                           .setRaftGroupId(
-                              org.apache.ratis.util.ProtoUtils.toRaftGroupIdProtoBuilder(
+                              ProtoUtils.toRaftGroupIdProtoBuilder(
                                   division.getMemberId().getGroupId())))
                   .setLeaderLastEntry(
                       TermIndexProto.newBuilder()

@@ -6,6 +6,7 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 import io.orrery.proto.catalog.Replica;
 import io.orrery.proto.catalog.ReplicaSet;
 import io.orrery.protocol.Leases;
+import io.orrery.replication.Folders;
 import io.orrery.replication.Mailbox;
 import io.orrery.replication.Monotonic;
 import io.orrery.storage.StorageException;
@@ -133,6 +134,15 @@ public final class RaftReplica implements AutoCloseable {
     return Files.exists(logFolder(folder, set).resolve("raft-meta"));
   }
 
+  /** Makes the folders of a new replica durable, which Ratis does not. */
+  public static void syncFolders(Path folder, ReplicaSet set) throws IOException {
+    for (Path each = logFolder(folder, set);
+        each != null && each.startsWith(folder);
+        each = each.getParent()) {
+      Folders.sync(each);
+    }
+  }
+
   /** The term in which this replica leads, having applied all earlier ones; otherwise zero. */
   public long leadingTerm() {
     DivisionInfo info = division.getInfo();
@@ -154,13 +164,17 @@ public final class RaftReplica implements AutoCloseable {
 
   /** Asks the followers for a fresh confirmation. Any thread may call it, as often as it likes. */
   public void confirm() {
-    long now = Monotonic.now();
-    if (now - confirmAskedAt > CONFIRM_GAP_NANOS) {
-      confirmAskedAt = now;
-      transport.appenders().forEach(RaftReplica::heartbeat);
-      if (transport.appenders().isEmpty()) {
-        listener.onLeadershipNews();
-      }
+    if (Monotonic.now() - confirmAskedAt > CONFIRM_GAP_NANOS) {
+      confirmNow();
+    }
+  }
+
+  /** Likewise, even if it was asked a moment ago. */
+  public void confirmNow() {
+    confirmAskedAt = Monotonic.now();
+    transport.appenders().forEach(RaftReplica::heartbeat);
+    if (transport.appenders().isEmpty()) {
+      listener.onLeadershipNews();
     }
   }
 

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.apache.ratis.conf.Parameters;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
@@ -153,7 +154,7 @@ public final class RatisTransport implements RaftServerRpc, ServerFactory {
     } catch (ExecutionException e) {
       if (kind == RaftCall.Kind.SNAPSHOT) {
         // Ratis starts a failed transfer again at once, and would spin on a follower that is down.
-        java.util.concurrent.locks.LockSupport.parkNanos(timeoutNanos / 8);
+        LockSupport.parkNanos(timeoutNanos / 8);
       }
       throw new IOException(e.getCause());
     }

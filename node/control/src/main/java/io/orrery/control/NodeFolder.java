@@ -1,0 +1,121 @@
+package io.orrery.control;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.hash.Hashing;
+import com.google.common.primitives.Longs;
+import io.orrery.proto.catalog.NodeFile;
+import io.orrery.replication.Folders;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+
+/**
+ * A node's data folder: who the node is, its copy of the catalog, and a folder for each replica.
+ */
+final class NodeFolder {
+  private static final int FORMAT = 1;
+
+  private final Path file;
+  private final Path replicas;
+  private NodeFile saved;
+
+  NodeFolder(Path folder, String name) throws IOException {
+    file = folder.resolve("node");
+    replicas = folder.resolve("replicas");
+    if (Files.exists(file)) {
+      saved = read(name);
+      return;
+    }
+    if (!Folders.list(replicas).isEmpty()) {
+      throw new IOException(
+          file
+              + " is missing. Restore it, or empty "
+              + folder
+              + " to have the node rebuilt from the others.");
+    }
+    Files.createDirectories(replicas);
+    Folders.sync(requireNonNull(folder.toAbsolutePath().getParent()));
+    saved =
+        NodeFile.newBuilder()
+            .setFormat(FORMAT)
+            .setName(name)
+            .setIncarnation(new SecureRandom().nextLong())
+            .build();
+    write(saved);
+  }
+
+  long incarnation() {
+    return saved.getIncarnation();
+  }
+
+  Catalog catalog() {
+    return Catalog.EMPTY.apply(saved.getCatalog());
+  }
+
+  long createdThrough() {
+    return saved.getCreatedThrough();
+  }
+
+  Path replica(long serial) {
+    return replicas.resolve(Long.toString(serial));
+  }
+
+  List<Long> serialsOnDisk() throws IOException {
+    return Folders.list(replicas).stream()
+        .map(path -> Longs.tryParse(path.getFileName().toString()))
+        .filter(Objects::nonNull)
+        .toList();
+  }
+
+  /** Records the catalog, and that the node's replicas up to a serial have been made durable. */
+  void save(Catalog catalog, long createdThrough) throws IOException {
+    if (catalog.version() != saved.getCatalog().getVersion()
+        || createdThrough != createdThrough()) {
+      Folders.sync(Files.createDirectories(replicas));
+      NodeFile next =
+          saved.toBuilder().setCatalog(catalog.whole()).setCreatedThrough(createdThrough).build();
+      write(next);
+      saved = next;
+    }
+  }
+
+  // A checksum follows the record.
+  private void write(NodeFile content) throws IOException {
+    byte[] record = content.toByteArray();
+    Folders.replace(
+        file,
+        ByteBuffer.allocate(record.length + Integer.BYTES)
+            .put(record)
+            .putInt(checksum(record))
+            .array());
+  }
+
+  private NodeFile read(String name) throws IOException {
+    byte[] bytes = Files.readAllBytes(file);
+    byte[] record = Arrays.copyOf(bytes, Math.max(0, bytes.length - Integer.BYTES));
+    if (record.length == 0 || checksum(record) != ByteBuffer.wrap(bytes).getInt(record.length)) {
+      throw new IOException(
+          file + " is damaged. Empty its folder to have the node rebuilt from the others.");
+    }
+    NodeFile found = NodeFile.parseFrom(record);
+    if (found.getFormat() > FORMAT) {
+      throw new IOException(
+          "%s was written by a newer Orrery: it has format %d, and this one reads up to %d"
+              .formatted(file, found.getFormat(), FORMAT));
+    }
+    if (!found.getName().equals(name)) {
+      throw new IOException(file + " belongs to the node " + found.getName() + ", not " + name);
+    }
+    return found;
+  }
+
+  private static int checksum(byte[] record) {
+    return Hashing.crc32c().hashBytes(record).asInt();
+  }
+}

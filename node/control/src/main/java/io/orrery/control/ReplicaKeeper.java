@@ -1,0 +1,271 @@
+package io.orrery.control;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Throwables;
+import io.orrery.proto.catalog.NodeInfo;
+import io.orrery.proto.catalog.Partition;
+import io.orrery.proto.catalog.Replica;
+import io.orrery.proto.catalog.ReplicaSet;
+import io.orrery.protocol.ReplicaSets;
+import io.orrery.replication.Folders;
+import io.orrery.replication.Monotonic;
+import io.orrery.replication.partition.PartitionContext;
+import io.orrery.replication.partition.PartitionReplica;
+import io.orrery.replication.raft.HostedReplica;
+import io.orrery.replication.raft.RaftReplica;
+import io.orrery.storage.StorageException;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps open the replicas that the catalog gives a node: creates them, reopens those that stop,
+ * reports those that are lost, and deletes those that have been dropped. One thread reconciles.
+ */
+final class ReplicaKeeper {
+  private static final Logger LOG = LoggerFactory.getLogger(ReplicaKeeper.class);
+  private static final long REOPEN_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+  /**
+   * A replica that fails this often, on a disk with room, without once running for long is lost.
+   */
+  private static final int MAX_FAILURES = 3;
+
+  private static final long STABLE_NANOS = TimeUnit.SECONDS.toNanos(30);
+
+  /** The partition is null for the control plane's replica. */
+  private record Assignment(Replica replica, ReplicaSet set, @Nullable Partition partition) {}
+
+  private record Trouble(int failures, long at) {}
+
+  private final NodeFolder folder;
+  private final ControlContext control;
+  private final PartitionContext partitions;
+  private final Map<Long, HostedReplica> open = new ConcurrentHashMap<>();
+  private final Map<Long, Trouble> troubles = new HashMap<>();
+  private final Set<Long> lost = ConcurrentHashMap.newKeySet();
+  private volatile Map<Long, PartitionReplica> byPartition = Map.of();
+  private volatile @Nullable ControlReplica voter;
+  private volatile boolean complete;
+  private Map<Long, Assignment> assigned = Map.of();
+  private long assignedVersion;
+  private long sweptVersion;
+
+  ReplicaKeeper(NodeFolder folder, ControlContext control, PartitionContext partitions) {
+    this.folder = folder;
+    this.control = control;
+    this.partitions = partitions;
+  }
+
+  Map<Long, PartitionReplica> partitions() {
+    return byPartition;
+  }
+
+  @Nullable ControlReplica voter() {
+    return voter;
+  }
+
+  Set<Long> lostSerials() {
+    return lost;
+  }
+
+  /** Whether every replica of the catalog last seen is open, or lost. */
+  boolean complete() {
+    return complete;
+  }
+
+  void tick() {
+    open.values().forEach(HostedReplica::tick);
+  }
+
+  boolean anyFailed() {
+    return open.values().stream().anyMatch(replica -> replica.failure().isPresent());
+  }
+
+  void reconcile(Catalog catalog) throws IOException {
+    if (catalog.version() != assignedVersion) {
+      assigned = assignments(catalog);
+      assignedVersion = catalog.version();
+      lost.retainAll(assigned.keySet());
+      troubles.keySet().retainAll(assigned.keySet());
+      publish();
+    }
+    closeStopped();
+    long createdThrough = Math.max(folder.createdThrough(), catalog.nextId() - 1);
+    for (Assignment assignment : assigned.values()) {
+      long serial = assignment.replica().getSerial();
+      if (!open.containsKey(serial) && !lost.contains(serial) && !tryToOpen(assignment)) {
+        createdThrough = Math.min(createdThrough, Math.max(folder.createdThrough(), serial - 1));
+      }
+    }
+    complete = open.size() + lost.size() >= assigned.size();
+    sweep(catalog);
+    folder.save(catalog, createdThrough);
+  }
+
+  void close() {
+    assigned = Map.of();
+    publish();
+    List<CompletableFuture<Void>> closing =
+        open.values().stream()
+            .map(
+                replica ->
+                    CompletableFuture.runAsync(
+                        replica::close, control.raft().resources().workers()))
+            .toList();
+    closing.forEach(CompletableFuture::join);
+    open.clear();
+  }
+
+  private Map<Long, Assignment> assignments(Catalog catalog) {
+    Map<Long, Assignment> found = new TreeMap<>();
+    collect(catalog.control(), null, found);
+    for (Partition partition : catalog.partitions()) {
+      partition.getSetsList().forEach(set -> collect(set, partition, found));
+    }
+    return found;
+  }
+
+  private void collect(ReplicaSet set, @Nullable Partition partition, Map<Long, Assignment> found) {
+    NodeInfo self = control.network().self();
+    for (Replica replica : ReplicaSets.all(set)) {
+      if (replica.getNode().equals(self.getName())
+          && replica.getIncarnation() == self.getIncarnation()) {
+        found.put(replica.getSerial(), new Assignment(replica, set, partition));
+      }
+    }
+  }
+
+  private void closeStopped() {
+    for (Map.Entry<Long, HostedReplica> entry : List.copyOf(open.entrySet())) {
+      long serial = entry.getKey();
+      Optional<Throwable> failure = entry.getValue().failure();
+      if (!assigned.containsKey(serial) || failure.isPresent()) {
+        open.remove(serial);
+        publish();
+        entry.getValue().close();
+        if (assigned.containsKey(serial)) {
+          noteFailure(serial, failure.orElseThrow());
+        }
+      }
+    }
+  }
+
+  /** Returns false if the replica is to be tried again. */
+  private boolean tryToOpen(Assignment assignment) {
+    long serial = assignment.replica().getSerial();
+    Path path = folder.replica(serial);
+    Partition partition = assignment.partition();
+    Trouble trouble = troubles.get(serial);
+    boolean exists = RaftReplica.exists(path, assignment.set());
+    if (!exists && serial <= folder.createdThrough()) {
+      // Starting empty under the same identity could vote twice, or forget what was acknowledged.
+      LOG.error("{} has lost the files of replica {}, which will be rebuilt", name(), serial);
+      lost.add(serial);
+      return true;
+    }
+    if ((trouble != null && Monotonic.now() - trouble.at() < REOPEN_NANOS)
+        || (partition != null && control.raft().diskFull() && (trouble != null || !exists))) {
+      return false;
+    }
+    try {
+      open.put(
+          serial,
+          partition == null
+              ? new ControlReplica(control, path, assignment.replica())
+              : new PartitionReplica(
+                  partitions, path, partition, assignment.set(), assignment.replica()));
+      if (!exists) {
+        RaftReplica.syncFolders(path, assignment.set());
+      }
+    } catch (IOException | RuntimeException e) {
+      noteFailure(serial, e);
+    }
+    publish();
+    return open.containsKey(serial) || lost.contains(serial);
+  }
+
+  // A lost replica's files stay until its group has replaced it, so a wrong guess destroys nothing.
+  private void noteFailure(long serial, Throwable cause) {
+    long now = Monotonic.now();
+    Trouble before = troubles.get(serial);
+    boolean again = before != null && now - before.at() < STABLE_NANOS;
+    boolean excused =
+        control.raft().diskFull()
+            || causedBy(cause, StorageException.Kind.NEWER_FORMAT)
+            || Throwables.getCausalChain(cause).stream()
+                .anyMatch(
+                    t ->
+                        t instanceof OutOfMemoryError
+                            || String.valueOf(t.getMessage()).contains("No space left"));
+    int failures = excused ? 0 : again ? requireNonNull(before).failures() + 1 : 1;
+    troubles.put(serial, new Trouble(failures, now));
+    if (failures >= MAX_FAILURES || causedBy(cause, StorageException.Kind.CORRUPT)) {
+      LOG.error(
+          "replica {} on {} is damaged, and will be rebuilt if others survive",
+          serial,
+          name(),
+          cause);
+      lost.add(serial);
+    } else if (!again || !excused) {
+      LOG.warn(
+          "replica {} on {} stopped and will be reopened: {}",
+          serial,
+          name(),
+          Throwables.getRootCause(cause).toString());
+    }
+  }
+
+  private static boolean causedBy(Throwable failure, StorageException.Kind kind) {
+    return Throwables.getCausalChain(failure).stream()
+        .anyMatch(cause -> cause instanceof StorageException storage && storage.kind() == kind);
+  }
+
+  // A serial that this catalog has not reached may belong to a later one that was never saved.
+  private void sweep(Catalog catalog) throws IOException {
+    if (sweptVersion != catalog.version()) {
+      for (long serial : folder.serialsOnDisk()) {
+        if (serial < catalog.nextId() && !assigned.containsKey(serial)) {
+          Folders.delete(folder.replica(serial));
+        }
+      }
+      sweptVersion = catalog.version();
+    }
+  }
+
+  /**
+   * Where a node has a retiring replica and its replacement, the later serial is the one to use.
+   */
+  private void publish() {
+    Map<Long, PartitionReplica> replicas = new HashMap<>();
+    ControlReplica controlReplica = null;
+    for (Assignment assignment : assigned.values()) {
+      HostedReplica hosted = open.get(assignment.replica().getSerial());
+      Partition partition = assignment.partition();
+      if (hosted instanceof PartitionReplica replica && partition != null) {
+        replica.place(partition);
+        replicas.put(partition.getId(), replica);
+      } else if (hosted instanceof ControlReplica replica) {
+        controlReplica = replica;
+      }
+    }
+    byPartition = replicas;
+    voter = controlReplica;
+  }
+
+  private String name() {
+    return control.network().self().getName();
+  }
+}

@@ -1,0 +1,142 @@
+package io.orrery.control;
+
+import io.orrery.model.Containers;
+import io.orrery.model.Databases;
+import io.orrery.model.OrreryException;
+import io.orrery.model.Throughputs;
+import io.orrery.proto.EffectiveKeys;
+import io.orrery.proto.api.ResourceOperation;
+import io.orrery.proto.api.Target;
+import io.orrery.proto.api.Throughput;
+import io.orrery.proto.catalog.Container;
+import io.orrery.proto.catalog.Database;
+import io.orrery.proto.catalog.Partition;
+import io.orrery.proto.catalog.Region;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+
+/** Turns a request on a database or a container into a change of the catalog, or refuses it. */
+final class ResourceChanges {
+  /** The whole catalog must fit in one frame between nodes. */
+  private static final int MAX_CATALOG_BYTES = 4 << 20;
+
+  private final Catalog catalog;
+  private final Draft draft;
+  private final long timestamp;
+
+  ResourceChanges(Catalog catalog, Draft draft, long nowMillis) {
+    this.catalog = catalog;
+    this.draft = draft;
+    this.timestamp = TimeUnit.MILLISECONDS.toSeconds(nowMillis);
+  }
+
+  void database(Target target, ResourceOperation operation) {
+    switch (operation.getKind()) {
+      case CREATE -> createDatabase(operation);
+      case DELETE -> {
+        Database database = catalog.requireDatabase(target, false);
+        requireMatch(operation, Databases.etag(database));
+        draft.change().addDroppedDatabases(database.getNumber());
+        catalog
+            .containersOf(database)
+            .forEach(c -> draft.change().addDroppedContainers(c.getNumber()));
+      }
+      default -> throw OrreryException.badRequest("A database can be created, read and deleted.");
+    }
+  }
+
+  void container(Target target, ResourceOperation operation, Placement placement) {
+    if (operation.getKind() == ResourceOperation.Kind.CREATE) {
+      createContainer(catalog.requireDatabase(target, true), operation, placement);
+      return;
+    }
+    Container current = catalog.requireContainer(target, false);
+    requireMatch(operation, Containers.etag(current));
+    switch (operation.getKind()) {
+      case DELETE -> draft.change().addDroppedContainers(current.getNumber());
+      case REPLACE -> {
+        Container next = Containers.parse(operation.getBody());
+        Containers.checkReplace(current, next);
+        requireRoom(next.getSerializedSize() - current.getDefinition().size());
+        put(current.toBuilder().setDefinition(next.getDefinition()));
+      }
+      default -> throw OrreryException.badRequest("That does not change a container.");
+    }
+  }
+
+  private void createDatabase(ResourceOperation operation) {
+    String id = Databases.parseId(operation.getBody());
+    Throughputs.check(operation.getThroughput());
+    if (catalog.database(id) != null) {
+      throw OrreryException.conflict("A database with the id '" + id + "' already exists.");
+    }
+    requireRoom(id.length());
+    draft
+        .change()
+        .addDatabases(
+            Database.newBuilder()
+                .setNumber(Math.toIntExact(draft.newId()))
+                .setId(id)
+                .setThroughput(operation.getThroughput())
+                .setVersion(draft.change().getVersion())
+                .setTimestamp(timestamp));
+  }
+
+  private void createContainer(
+      Database database, ResourceOperation operation, Placement placement) {
+    Container.Builder container = Containers.parse(operation.getBody()).toBuilder();
+    Throughputs.check(operation.getThroughput());
+    if (catalog.container(database, container.getId()) != null) {
+      throw OrreryException.conflict(
+          "A container with the id '" + container.getId() + "' already exists.");
+    }
+    container
+        .setNumber(Math.toIntExact(draft.newId()))
+        .setDatabase(database.getNumber())
+        .setThroughput(operation.getThroughput());
+    List<String> bounds =
+        EffectiveKeys.boundaries(container.getKeyScheme(), partitions(database, operation));
+    for (int range = 0; range < bounds.size() - 1; range++) {
+      Partition.Builder partition =
+          Partition.newBuilder()
+              .setId(draft.newId())
+              .setRangeId(range)
+              .setMinInclusive(bounds.get(range))
+              .setMaxExclusive(bounds.get(range + 1))
+              .setCreatedEpoch(catalog.topology().getEpoch());
+      for (Region region : catalog.topology().getRegionsList()) {
+        partition.addSets(placement.newSet(draft, region.getName()));
+      }
+      container.addPartitions(partition);
+    }
+    requireRoom(container.build().getSerializedSize());
+    put(container);
+  }
+
+  /** Shared throughput is spread like autoscale's, whatever its mode. */
+  private static int partitions(Database database, ResourceOperation operation) {
+    return Throughputs.partitions(
+        operation.getThroughput().getMode() != Throughput.Mode.UNSPECIFIED
+            ? operation.getThroughput()
+            : database.getThroughput().toBuilder().setMode(Throughput.Mode.AUTOSCALE).build());
+  }
+
+  private void put(Container.Builder container) {
+    draft
+        .change()
+        .addContainers(container.setVersion(draft.change().getVersion()).setTimestamp(timestamp));
+  }
+
+  private void requireRoom(int bytes) {
+    if (catalog.whole().getSerializedSize() + bytes > MAX_CATALOG_BYTES) {
+      throw OrreryException.forbidden("The account's catalog is full. Delete a container first.");
+    }
+  }
+
+  private static void requireMatch(ResourceOperation operation, String etag) {
+    String expected = operation.getIfMatch();
+    if (!expected.isEmpty() && !expected.equals("*") && !expected.equals(etag)) {
+      throw OrreryException.preconditionFailed("The resource has changed since it was read.");
+    }
+  }
+}

@@ -1,0 +1,126 @@
+package io.orrery.engine;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.orrery.control.ControlAgent;
+import io.orrery.control.Founding;
+import io.orrery.model.OrreryException;
+import io.orrery.proto.api.Request;
+import io.orrery.proto.api.Response;
+import io.orrery.proto.api.Target;
+import io.orrery.replication.NodeResources;
+import io.orrery.replication.net.PeerNetwork;
+import io.orrery.replication.net.PeerTls;
+import io.orrery.replication.net.SimulatedLinks;
+import io.orrery.replication.partition.Evaluator;
+import java.io.IOException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.RejectedExecutionException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One node of a cluster, and the engine that answers any request made to it. */
+public final class ClusterNode implements Engine, AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(ClusterNode.class);
+
+  private final ControlAgent agent;
+  private final Routes routes;
+  private final ItemOperations items;
+  private final FeedOperations feeds;
+  private final CatalogOperations resources;
+  private final AdminOperations admin;
+  private volatile boolean closed;
+
+  private ClusterNode(NodeSettings settings, NodeResources shared) throws IOException {
+    Evaluator evaluator = new ItemEvaluator();
+    agent =
+        new ControlAgent(
+            new ControlAgent.Setup(
+                settings.self(),
+                settings.folder(),
+                new Founding(settings.seeds(), settings.policy(), settings.wan()),
+                PeerTls.load(settings.peerCertificate(), settings.peerKey()),
+                new SimulatedLinks(settings.wan(), settings.faults()),
+                settings.tuning()),
+            shared,
+            evaluator);
+    Router router = new Router(agent, evaluator, shared.timer());
+    routes = new Routes(agent.cache(), agent.link());
+    items = new ItemOperations(router, shared.readers());
+    feeds = new FeedOperations(router);
+    resources = new CatalogOperations(agent.cache(), agent.link(), routes, router);
+    admin = new AdminOperations(agent, routes, router, shared.timer());
+  }
+
+  /** Returns once the node listens for its peers; it joins the cluster in the background. */
+  public static ClusterNode start(NodeSettings settings, NodeResources shared) throws IOException {
+    ClusterNode node = new ClusterNode(settings, shared);
+    node.agent.start(settings.bind());
+    return node;
+  }
+
+  /** Completes once the node has joined, holds its lease, and its replicas know their leaders. */
+  public CompletableFuture<Void> ready() {
+    return agent.ready();
+  }
+
+  @Override
+  public CompletableFuture<Response> execute(Request request, Entrance entrance) {
+    try {
+      return dispatch(request, entrance).exceptionally(ClusterNode::explain);
+    } catch (RuntimeException e) {
+      return completedFuture(explain(e));
+    }
+  }
+
+  @Override
+  public boolean dropsClients() {
+    PeerNetwork network = agent.network();
+    return closed || SimulatedLinks.dropsClients(network.links().table(), network.self());
+  }
+
+  @Override
+  public void close() {
+    closed = true;
+    agent.close();
+  }
+
+  private CompletableFuture<Response> dispatch(Request request, Entrance entrance) {
+    if (closed || agent.cache().catalog().version() == 0) {
+      throw request.getRetry()
+          ? OrreryException.timeout("The node is not part of a running cluster.")
+          : OrreryException.unavailable("The node is not part of a running cluster.");
+    }
+    Target target = request.getTarget();
+    return switch (request.getOperationCase()) {
+      case READ_ITEM -> routes.in(target, route -> items.read(request, entrance, route));
+      case WRITE_ITEM -> routes.in(target, route -> items.write(request, entrance, route));
+      case READ_FEED -> routes.in(target, route -> feeds.items(request, entrance, route));
+      case CONFLICT -> routes.in(target, route -> feeds.conflicts(request, entrance, route));
+      case READ_RANGES ->
+          routes.in(target, route -> completedFuture(resources.ranges(request, route)));
+      case DATABASE -> resources.database(request);
+      case CONTAINER -> resources.container(request);
+      case READ_ACCOUNT -> completedFuture(resources.account());
+      case ADMIN -> admin.execute(request);
+      case OPERATION_NOT_SET -> throw OrreryException.badRequest("The request names no operation.");
+    };
+  }
+
+  private static Response explain(Throwable failure) {
+    Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
+    if (cause instanceof OrreryException known) {
+      return known.toResponse();
+    }
+    if (cause instanceof Refusal refusal) {
+      return refusal.response();
+    }
+    if (cause instanceof RejectedExecutionException) {
+      return Refusal.throttled("The node is overloaded.").response();
+    }
+    LOG.error("a request failed unexpectedly", cause);
+    return new OrreryException(500, 0, "The request failed unexpectedly. The node's log says why.")
+        .toResponse();
+  }
+}

@@ -1,0 +1,39 @@
+package io.orrery.engine;
+
+import io.orrery.model.OrreryException;
+import io.orrery.proto.api.Response;
+
+/** An error response that says more than an {@link OrreryException} can. */
+final class Refusal extends RuntimeException {
+  private static final long serialVersionUID = 1;
+  private static final int RETRY_AFTER_MILLIS = 100;
+
+  private final Response response;
+
+  Refusal(Response.Builder response) {
+    super(response.getMessage(), null, false, false);
+    this.response = response.build();
+  }
+
+  static OrreryException notWriteRegion(String region) {
+    return new OrreryException(403, 3, "The region " + region + " does not take writes.");
+  }
+
+  static OrreryException regionRemoved(String region) {
+    return new OrreryException(
+        403, 1008, "The region " + region + " cannot serve this read just now. Ask another.");
+  }
+
+  static Refusal throttled(String why) {
+    return new Refusal(
+        Response.newBuilder()
+            .setStatus(429)
+            .setSubStatus(3200)
+            .setRetryAfterMillis(RETRY_AFTER_MILLIS)
+            .setMessage(why));
+  }
+
+  Response response() {
+    return response;
+  }
+}

@@ -1,0 +1,116 @@
+package io.orrery.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.UnsafeByteOperations;
+import io.orrery.model.DocumentParser;
+import io.orrery.model.ItemRenderer;
+import io.orrery.model.OrreryException;
+import io.orrery.model.ResourceIds;
+import io.orrery.proto.EffectiveKeys;
+import io.orrery.proto.api.PartitionKey;
+import io.orrery.proto.api.Request;
+import io.orrery.proto.api.Response;
+import io.orrery.proto.catalog.Container;
+import io.orrery.proto.catalog.Database;
+import io.orrery.proto.catalog.Partition;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+
+/** What is worked out once for each version of a container: its ranges, parser and renderer. */
+final class Route {
+  /** A physical partition and its bounds, in binary. */
+  record Range(Partition partition, String id, ByteString start, ByteString end) {}
+
+  static final Comparator<ByteString> KEY_ORDER = ByteString.unsignedLexicographicalComparator();
+
+  private final Database database;
+  private final Container container;
+  private final String rid;
+  private final DocumentParser parser;
+  private final ItemRenderer renderer;
+  private final NavigableMap<ByteString, Range> ranges = new TreeMap<>(KEY_ORDER);
+
+  Route(Database database, Container container) {
+    this.database = database;
+    this.container = container;
+    rid = ResourceIds.container(database.getNumber(), container.getNumber());
+    parser = new DocumentParser(container.getKeyPathsList());
+    renderer = new ItemRenderer(container);
+    for (Partition partition : container.getPartitionsList()) {
+      ByteString start = bound(partition.getMinInclusive());
+      ranges.put(
+          start,
+          new Range(
+              partition,
+              Integer.toString(partition.getRangeId()),
+              start,
+              bound(partition.getMaxExclusive())));
+    }
+  }
+
+  static ByteString bound(String hex) {
+    try {
+      return UnsafeByteOperations.unsafeWrap(EffectiveKeys.fromHex(hex));
+    } catch (IllegalArgumentException e) {
+      throw OrreryException.badRequest("An effective partition key must be hexadecimal.");
+    }
+  }
+
+  Container container() {
+    return container;
+  }
+
+  String rid() {
+    return rid;
+  }
+
+  DocumentParser parser() {
+    return parser;
+  }
+
+  ItemRenderer renderer() {
+    return renderer;
+  }
+
+  Collection<Range> ranges() {
+    return ranges.values();
+  }
+
+  /** The range that holds an effective partition key, with or without an id after it. */
+  Range rangeOf(ByteString place) {
+    return requireNonNull(ranges.floorEntry(place)).getValue();
+  }
+
+  Range range(String id) {
+    return ranges.values().stream()
+        .filter(range -> range.id().equals(id))
+        .findFirst()
+        .orElseThrow(
+            () -> new OrreryException(410, 1002, "The container has no range '" + id + "'."));
+  }
+
+  /** Hashes a whole key, or if allowed the first values of a hierarchical one. */
+  ByteString effectiveKey(PartitionKey key, boolean prefixAllowed) {
+    int given = key.getValuesCount();
+    int paths = container.getKeyPathsCount();
+    if (given == 0 || given > paths || (given < paths && !prefixAllowed)) {
+      throw new OrreryException(
+          400,
+          1001,
+          "The partition key has %d values, and the container's has %d.".formatted(given, paths));
+    }
+    return UnsafeByteOperations.unsafeWrap(EffectiveKeys.of(container.getKeyScheme(), key));
+  }
+
+  /** Starts a response about the container or its contents. */
+  Response.Builder response(Request request, int status) {
+    Response.Builder response = Response.newBuilder().setStatus(status).setOwnerRid(rid);
+    return request.getTarget().getByRid()
+        ? response.setDatabase(database.getId()).setContainer(container.getId())
+        : response;
+  }
+}

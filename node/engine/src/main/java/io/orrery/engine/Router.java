@@ -1,0 +1,156 @@
+package io.orrery.engine;
+
+import io.orrery.control.ControlAgent;
+import io.orrery.model.OrreryException;
+import io.orrery.proto.SessionToken;
+import io.orrery.proto.api.ConsistencyLevel;
+import io.orrery.proto.api.Membership;
+import io.orrery.proto.api.Request;
+import io.orrery.proto.api.RequestId;
+import io.orrery.proto.api.Response;
+import io.orrery.proto.catalog.Topology;
+import io.orrery.proto.peer.PartitionCall;
+import io.orrery.proto.peer.PartitionReply;
+import io.orrery.proto.peer.PartitionReply.Redirect;
+import io.orrery.proto.peer.Position;
+import io.orrery.protocol.Policies;
+import io.orrery.protocol.Topologies;
+import io.orrery.replication.Monotonic;
+import io.orrery.replication.partition.Evaluator;
+import java.security.SecureRandom;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Takes a request on one partition to a replica that may serve it, at the level that it asks for.
+ */
+final class Router {
+  /** A replica's answer, and the start of the response that it makes. */
+  record Served(PartitionReply reply, Response.Builder response) {}
+
+  private static final Logger LOG = LoggerFactory.getLogger(Router.class);
+  private static final long LOG_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+  private final ControlAgent agent;
+  private final Evaluator evaluator;
+  private final Delivery.Means means;
+  private final long idPrefix = new SecureRandom().nextLong();
+  private final AtomicLong lastId = new AtomicLong();
+  private volatile long loggedAt;
+
+  Router(ControlAgent agent, Evaluator evaluator, ScheduledExecutorService timer) {
+    this.agent = agent;
+    this.evaluator = evaluator;
+    means = new Delivery.Means(agent, new Peers(agent), timer);
+  }
+
+  RequestId idOf(Request request) {
+    return request.hasId()
+        ? request.getId()
+        : RequestId.newBuilder().setHigh(idPrefix).setLow(lastId.incrementAndGet()).build();
+  }
+
+  /** Fails with an {@link OrreryException} unless a replica served the call. */
+  CompletableFuture<Served> send(
+      Request request,
+      Engine.Entrance entrance,
+      Route route,
+      Route.Range range,
+      PartitionCall.Builder call) {
+    Topology topology = agent.cache().catalog().topology();
+    ConsistencyLevel level = level(request, topology);
+    boolean write = evaluator.writes(call.setPartition(range.partition().getId()).build());
+    if (entrance == Engine.Entrance.REGION) {
+      checkRegion(topology, level, write, request.getRetry());
+    }
+    if (write) {
+      call.setId(idOf(request));
+    }
+    if (Policies.atLeast(level, ConsistencyLevel.SESSION) && !request.getSessionToken().isEmpty()) {
+      addSession(call, request.getSessionToken(), range);
+    }
+    call.setLevel(level)
+        .setFailOnLostSession(request.getFailOnLostSession())
+        .setRetry(write && request.getRetry());
+    return new Delivery(means, request.getTarget(), range, call, entrance, write)
+        .start()
+        .thenApply(
+            delivered -> {
+              PartitionReply reply = delivered.reply();
+              if (reply.getSessionLost() || reply.getRedirect() == Redirect.SESSION_LOST) {
+                noteLostSession(route, range);
+              }
+              Response.Builder response = route.response(request, 200).setRangeId(range.id());
+              if (reply.getRedirect() == Redirect.SESSION_LOST) {
+                throw new Refusal(
+                    response
+                        .setStatus(410)
+                        .setSubStatus(9001)
+                        .setMessage("The session token names a write that a failover lost."));
+              }
+              Position position = reply.getPosition();
+              return new Served(
+                  reply,
+                  response
+                      .setRegion(delivered.region())
+                      .setSessionLost(reply.getSessionLost())
+                      .setSessionToken(
+                          new SessionToken(range.id(), position.getEpoch(), position.getLsn())
+                              .toString()));
+            });
+  }
+
+  private static ConsistencyLevel level(Request request, Topology topology) {
+    ConsistencyLevel account = topology.getPromised().getLevel();
+    ConsistencyLevel asked = request.getConsistency();
+    if (asked == ConsistencyLevel.UNRECOGNIZED || !Policies.atLeast(account, asked)) {
+      throw OrreryException.badRequest(
+          "A request may weaken the account's consistency level, but not strengthen it.");
+    }
+    return asked == ConsistencyLevel.ACCOUNT_DEFAULT ? account : asked;
+  }
+
+  /**
+   * Refusals that send an SDK to another region. A write that may have been applied is never one.
+   */
+  private void checkRegion(
+      Topology topology, ConsistencyLevel level, boolean write, boolean retry) {
+    String region = agent.network().self().getRegion();
+    if (write) {
+      if (!retry && !region.equals(topology.getWriteRegion())) {
+        throw Refusal.notWriteRegion(region);
+      }
+    } else if (Topologies.membership(topology, region) == Membership.OUT
+        && (Policies.needsMembership(level) || Topologies.region(topology, region).isEmpty())) {
+      throw Refusal.regionRemoved(region);
+    }
+  }
+
+  private static void addSession(PartitionCall.Builder call, String header, Route.Range range) {
+    try {
+      for (SessionToken token : SessionToken.parseAll(header)) {
+        if (token.rangeId().equals(range.id())) {
+          call.addSession(Position.newBuilder().setEpoch(token.epoch()).setLsn(token.lsn()));
+        }
+      }
+    } catch (IllegalArgumentException e) {
+      throw OrreryException.badRequest(String.valueOf(e.getMessage()));
+    }
+  }
+
+  private void noteLostSession(Route route, Route.Range range) {
+    agent.countLostSession();
+    long now = Monotonic.now();
+    if (now - loggedAt > LOG_NANOS) {
+      loggedAt = now;
+      LOG.warn(
+          "a session token for range {} of container {} names a write that a failover lost",
+          range.id(),
+          route.rid());
+    }
+  }
+}
