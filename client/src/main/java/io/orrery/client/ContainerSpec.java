@@ -26,11 +26,12 @@ public record ContainerSpec(String id, List<String> keyPaths, int keyVersion, Ca
     return new ContainerSpec(id, keyPaths, keyVersion, throughput);
   }
 
-  ObjectNode resource() {
+  /** The container as Cosmos DB's JSON. */
+  public String definition() {
     ObjectNode resource = Json.MAPPER.createObjectNode().put("id", id);
     ObjectNode key = resource.putObject("partitionKey");
     key.put("kind", keyPaths.size() > 1 ? "MultiHash" : "Hash").put("version", keyVersion);
     keyPaths.forEach(key.putArray("paths")::add);
-    return resource;
+    return resource.toString();
   }
 }

@@ -31,7 +31,7 @@ public final class Database {
   public Operation<Container> createContainer(ContainerSpec spec) {
     ResourceOperation.Builder create =
         operation(ResourceOperation.Kind.CREATE)
-            .setBody(Json.DEFAULT.encode(spec.resource()))
+            .setBody(Json.DEFAULT.encode(spec.definition()))
             .setThroughput(spec.capacity().message());
     return new Operation<>(
         transport,

@@ -9,27 +9,18 @@ import io.grpc.stub.MetadataUtils;
 import io.netty.channel.EventLoop;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.handler.ssl.SslContext;
-import io.netty.handler.ssl.SslContextBuilder;
 import io.orrery.proto.BatchingStream;
 import io.orrery.proto.KeySignature;
-import java.nio.file.Path;
 import java.time.Instant;
-import javax.net.ssl.SSLException;
 
 /** Makes TLS channels whose streams are signed with the master key. */
 final class Dialer {
   private final SslContext tls;
   private final KeySignature signature;
 
-  Dialer(Settings settings) {
-    signature = settings.signature();
-    Path trusted = settings.caCertificate();
-    try {
-      SslContextBuilder builder = GrpcSslContexts.forClient();
-      tls = (trusted == null ? builder : builder.trustManager(trusted.toFile())).build();
-    } catch (SSLException | IllegalArgumentException e) {
-      throw new IllegalArgumentException("Cannot read a PEM certificate from " + trusted, e);
-    }
+  Dialer(Credentials credentials) {
+    signature = credentials.signature();
+    tls = credentials.trust(GrpcSslContexts.forClient());
   }
 
   /** The signature is dated now, so the channel is good for one stream that starts at once. */

@@ -39,7 +39,7 @@ final class Endpoint {
 
   private long closedNanos;
   private long quietSinceNanos;
-  private boolean probing;
+  private long probedNanos = System.nanoTime();
   private boolean wanted;
 
   Endpoint(String url, Dialer dialer, EventLoop loop) {
@@ -88,29 +88,29 @@ final class Endpoint {
 
   /** Reads the account, telling the listener nothing if there is no answer. */
   void readAccount(long nowNanos, Consumer<Response> listener) {
-    send(READ_ACCOUNT.toBuilder(), new AccountRead(listener, () -> {}), nowNanos);
+    send(READ_ACCOUNT.toBuilder(), new AccountRead(listener), nowNanos);
   }
 
   void sweep(long nowNanos) {
-    if (stream == null || stream.isIdle()) {
-      if (wanted && trouble != null && nowNanos - closedNanos > PROBE_AFTER) {
-        probe(nowNanos);
-      }
-      return;
-    }
     CallStream current = stream;
-    long quiet = nowNanos - quietSinceNanos;
+    boolean waiting = current != null && !current.isIdle();
+    long quiet = waiting ? nowNanos - quietSinceNanos : 0;
     if (quiet > SILENT_AFTER) {
-      Loss silence = new Loss(Cause.ABANDONED, url + " does not answer");
-      trouble = silence;
-      if (quiet > DISCONNECT_AFTER) {
-        current.close(silence);
+      trouble = new Loss(Cause.ABANDONED, url + " does not answer");
+      if (current != null && quiet > DISCONNECT_AFTER) {
+        current.close(trouble);
         return;
       }
-    } else if (quiet > PROBE_AFTER) {
-      probe(nowNanos);
     }
-    current.abandonOverdue(nowNanos);
+    boolean inQuestion = quiet > PROBE_AFTER || (wanted && trouble != null);
+    if (inQuestion && nowNanos - probedNanos > PROBE_AFTER) {
+      probedNanos = nowNanos;
+      wanted = false;
+      readAccount(nowNanos, proofOfLife -> {});
+    }
+    if (current != null) {
+      current.abandonOverdue(nowNanos);
+    }
   }
 
   void heard() {
@@ -135,33 +135,20 @@ final class Endpoint {
     return url;
   }
 
-  private void probe(long nowNanos) {
-    if (!probing) {
-      probing = true;
-      wanted = false;
-      Runnable done = () -> probing = false;
-      send(READ_ACCOUNT.toBuilder(), new AccountRead(response -> done.run(), done), nowNanos);
-    }
-  }
-
   private static final class AccountRead extends Attempt {
-    private final Consumer<Response> onAnswer;
-    private final Runnable onLoss;
+    private final Consumer<Response> listener;
 
-    AccountRead(Consumer<Response> onAnswer, Runnable onLoss) {
-      this.onAnswer = onAnswer;
-      this.onLoss = onLoss;
+    AccountRead(Consumer<Response> listener) {
+      this.listener = listener;
     }
 
     @Override
     void answered(Response response) {
-      onAnswer.accept(response);
+      listener.accept(response);
     }
 
     @Override
-    void lost(Loss loss, boolean delivered) {
-      onLoss.run();
-    }
+    void lost(Loss loss, boolean delivered) {}
 
     @Override
     boolean shouldAbandon(long nowNanos) {

@@ -104,6 +104,11 @@ public final class OrreryClient implements AutoCloseable {
         transport, Call.Kind.LOOKUP, Endpoint.READ_ACCOUNT.toBuilder(), Response::getAccount);
   }
 
+  /** For a caller that also sends REST requests of its own. */
+  public Credentials credentials() {
+    return transport.settings().credentials();
+  }
+
   public Admin admin() {
     return new Admin(transport);
   }
@@ -225,8 +230,7 @@ public final class OrreryClient implements AutoCloseable {
           new Settings(
               endpoints,
               knownRegions,
-              signature,
-              caCertificate,
+              new Credentials(signature, caCertificate),
               preferredRegions,
               consistency,
               timeout,

@@ -1,18 +1,14 @@
 package io.orrery.client;
 
-import io.orrery.proto.KeySignature;
 import io.orrery.proto.api.ConsistencyLevel;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** What a client was built with. */
 record Settings(
     List<String> endpoints,
     List<ClusterFile.Region> knownRegions,
-    KeySignature signature,
-    @Nullable Path caCertificate,
+    Credentials credentials,
     List<String> preferredRegions,
     ConsistencyLevel consistency,
     Duration timeout,

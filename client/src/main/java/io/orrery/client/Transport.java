@@ -33,7 +33,7 @@ final class Transport {
 
   Transport(Settings settings) {
     this.settings = settings;
-    Dialer dialer = new Dialer(settings);
+    Dialer dialer = new Dialer(settings.credentials());
     group =
         new MultiThreadIoEventLoopGroup(
             1, new DefaultThreadFactory("orrery-client", true), NioIoHandler.newFactory());
