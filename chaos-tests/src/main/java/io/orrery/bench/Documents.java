@@ -1,0 +1,60 @@
+package io.orrery.bench;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.SplittableRandom;
+
+/**
+ * Numbered documents of one size: an id, a partition key and ten fields of random text. Each
+ * follows from the seed and its number, so an answer can be checked without keeping what was
+ * written.
+ */
+record Documents(long seed, int bytes) {
+  static final int MIN_BYTES = 160;
+  static final int MAX_BYTES = 2 << 20;
+  static final String KEY_PATH = "/pk";
+
+  private static final int FIELDS = 10;
+  private static final int KEYS = 5000;
+  private static final byte[] FIELD_START = ",\"f0\":\"".getBytes(US_ASCII);
+  private static final int FIELD_DIGIT = 3;
+
+  /** Turns eight random bytes into eight characters from '@' to 'O', or from '`' to 'o'. */
+  private static final long LETTER_BITS = 0x2f2f2f2f2f2f2f2fL;
+
+  private static final long LETTER_BASE = 0x4040404040404040L;
+
+  static String id(long number) {
+    return "d" + number;
+  }
+
+  static String key(long number) {
+    return "k" + number % KEYS;
+  }
+
+  byte[] json(long number) {
+    ByteBuffer out = ByteBuffer.allocate(bytes);
+    out.put(("{\"id\":\"" + id(number) + "\",\"pk\":\"" + key(number) + "\"").getBytes(US_ASCII));
+    SplittableRandom random = new SplittableRandom(seed * 1_000_000_007L + number);
+    for (int field = 0; field < FIELDS; field++) {
+      int start = out.position();
+      int closingQuote = start + (out.remaining() - 1) / (FIELDS - field) - 1;
+      out.put(FIELD_START).put(start + FIELD_DIGIT, (byte) ('0' + field));
+      while (closingQuote - out.position() >= Long.BYTES) {
+        out.putLong((random.nextLong() & LETTER_BITS) | LETTER_BASE);
+      }
+      while (out.position() < closingQuote) {
+        out.put((byte) random.nextInt('a', 'z'));
+      }
+      out.put((byte) '"');
+    }
+    return out.put((byte) '}').array();
+  }
+
+  /** Whether {@code stored} is the document, byte for byte, followed by its system properties. */
+  boolean matches(long number, byte[] stored) {
+    return stored.length > bytes && Arrays.equals(json(number), 0, bytes - 1, stored, 0, bytes - 1);
+  }
+}
