@@ -22,6 +22,7 @@ import picocli.CommandLine.TypeConversionException;
     versionProvider = Orrery.Version.class,
     synopsisSubcommandLabel = "COMMAND",
     subcommands = {
+      ImportCommand.class,
       CommandLine.HelpCommand.class,
     })
 public final class Orrery {

@@ -1,0 +1,5 @@
+/** Loads a JSON file into a container: checks all of it, then writes it. */
+@NullMarked
+package io.orrery.deploy.importer;
+
+import org.jspecify.annotations.NullMarked;
