@@ -58,6 +58,11 @@ final class LeaderLog {
     return queuedBytes;
   }
 
+  /** Whether the store holds only part of a copy, or is about to. */
+  boolean copying() {
+    return applied.getCopyId() != 0 || tail.getCopyId() != 0;
+  }
+
   boolean idle() {
     return stepsApplied == stepsAdded;
   }

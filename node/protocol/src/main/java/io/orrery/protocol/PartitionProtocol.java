@@ -114,8 +114,12 @@ public final class PartitionProtocol {
    * Whether this leader speaks for the write region, so that it can look up a request's outcome.
    */
   public Redirect admitRetry() {
+    // Until its turn is open, commits that the caller has never seen may still be on their way.
+    if (takingOver()) {
+      return Redirect.BUSY;
+    }
     if (writer == null) {
-      return promotion != null ? Redirect.BUSY : Redirect.NOT_WRITE_REGION;
+      return Redirect.NOT_WRITE_REGION;
     }
     return writer.leaseLapsed() ? Redirect.NO_LEASE : Redirect.NONE;
   }
@@ -176,7 +180,7 @@ public final class PartitionProtocol {
 
   public ReadWindow window() {
     Standing standing = new Standing();
-    if (standing.takingOver()) {
+    if (takingOver() || log.copying()) {
       return ReadWindow.CLOSED;
     }
     long leader = log.confirmedUntil();
@@ -188,9 +192,12 @@ public final class PartitionProtocol {
         globalLsn());
   }
 
-  /** The change log above this LSN may be the only copy of acknowledged writes. */
+  /**
+   * The change log above this LSN holds writes that a failover could still lose, and that the
+   * conflicts feed would then need, or that no other region has.
+   */
   public long mustKeepAbove() {
-    return writer != null ? writer.soleCopyAbove() : receiver.matchedLsn();
+    return writer != null ? Math.min(writer.globalLsn(), writer.soleCopyAbove()) : globalLsn();
   }
 
   /** The change log above this LSN is on its way to another region. */
@@ -235,6 +242,10 @@ public final class PartitionProtocol {
     return logged.getVersion() > authority.topology().getVersion() ? logged : authority.topology();
   }
 
+  private boolean takingOver() {
+    return promotion != null || (writer != null && !writer.open());
+  }
+
   private long globalLsn() {
     return Math.max(receiver.globalLsn(), writer == null ? 0 : writer.globalLsn());
   }
@@ -258,6 +269,7 @@ public final class PartitionProtocol {
       stopWriting();
       promotion = null;
     } else if (History.epoch(tail) >= topology.getWriterSince()) {
+      promotion = null;
       if (writer == null) {
         writer = new Writer(seat, log, () -> authority, this::nextStream);
       }
@@ -306,7 +318,7 @@ public final class PartitionProtocol {
 
     @Override
     public boolean takingOver() {
-      return promotion != null || (writer != null && !writer.open());
+      return PartitionProtocol.this.takingOver();
     }
 
     @Override
@@ -325,8 +337,15 @@ public final class PartitionProtocol {
       if (level == ConsistencyLevel.STRONG) {
         return member;
       }
+      if (writer != null) {
+        return 0;
+      }
+      if (promised.getLevel() == ConsistencyLevel.STRONG) {
+        // A member holds every acknowledged write, so it is not stale at all.
+        return member;
+      }
       long fresh = receiver.freshAsOf();
-      return fresh == 0 || writer != null
+      return fresh == 0
           ? 0
           : Math.min(member, fresh + Leases.within(Policies.maxStalenessNanos(promised)));
     }

@@ -35,9 +35,11 @@ public final class Policies {
       both.setLevel(current.getLevel());
     }
     if (current.getLevel() == ConsistencyLevel.BOUNDED_STALENESS) {
-      both.setMaxStalenessOps(Math.min(current.getMaxStalenessOps(), next.getMaxStalenessOps()))
+      // K and T mean nothing at another level, where they may well be zero.
+      Policy bounds = next.getLevel() == ConsistencyLevel.BOUNDED_STALENESS ? next : current;
+      both.setMaxStalenessOps(Math.min(current.getMaxStalenessOps(), bounds.getMaxStalenessOps()))
           .setMaxStalenessSeconds(
-              Math.min(current.getMaxStalenessSeconds(), next.getMaxStalenessSeconds()));
+              Math.min(current.getMaxStalenessSeconds(), bounds.getMaxStalenessSeconds()));
     }
     if (automaticFailover(current) && !automaticFailover(both.build())) {
       both.setFailover(FailoverMode.AUTOMATIC);

@@ -72,17 +72,19 @@ final class ReadGate {
       return null;
     }
     Writer writer = standing.writer();
-    if (log.tail().getCopyId() != 0 || (writer == null && demand.writerOnly())) {
+    if (log.copying() || (writer == null && demand.writerOnly())) {
       return Redirect.NOT_WRITE_REGION;
     }
     if (!log.confirmedAt(read.arrivedAt())) {
       return null;
     }
-    if (!History.contains(log.applied(), demand.session())) {
+    // The store may already show a rollback that is in the tail.
+    boolean inTail = History.contains(log.tail(), demand.session());
+    if (!inTail || !History.contains(log.applied(), demand.session())) {
       if (writer == null) {
         return now - read.arrivedAt() < CATCH_UP_NANOS ? null : Redirect.NOT_WRITE_REGION;
       }
-      if (History.contains(log.tail(), demand.session())) {
+      if (inTail) {
         return null;
       }
       return History.discarded(log.applied(), demand.session())

@@ -19,7 +19,6 @@ final class Receiver {
   private final Seat seat;
   private final LeaderLog log;
   private long globalLsn;
-  private long matchedLsn;
   private long freshAsOf;
   private @Nullable Freshness awaited;
 
@@ -31,11 +30,6 @@ final class Receiver {
   /** Every member holds the log up to here. */
   long globalLsn() {
     return globalLsn;
-  }
-
-  /** The write region holds the log up to here. */
-  long matchedLsn() {
-    return matchedLsn;
   }
 
   /** This region has every write that had been acknowledged by this time. */
@@ -77,11 +71,7 @@ final class Receiver {
     ReplicaState reached = log.tail();
     // A region that is catching up is told of more than it has.
     globalLsn = Math.max(globalLsn, Math.min(append.getGlobalLsn(), reached.getLsn()));
-    log.afterApplied(
-        () -> {
-          matchedLsn = reached.getLsn();
-          noteFreshness(append.getFreshness(), reached.getLsn());
-        });
+    log.afterApplied(() -> noteFreshness(append.getFreshness(), reached.getLsn()));
     answer(from, request, reply -> reply.setAck(ack(reached)));
   }
 
@@ -149,7 +139,6 @@ final class Receiver {
 
   private void forgetAbove(long lsn) {
     globalLsn = Math.min(globalLsn, lsn);
-    matchedLsn = Math.min(matchedLsn, lsn);
     freshAsOf = 0;
     awaited = null;
   }

@@ -8,6 +8,7 @@ import io.orrery.proto.peer.Ack;
 import io.orrery.proto.peer.Append;
 import io.orrery.proto.peer.CommitQuery;
 import io.orrery.proto.peer.Freshness;
+import io.orrery.proto.peer.Position;
 import io.orrery.proto.peer.RegionMessage;
 import io.orrery.proto.peer.RollbackOrder;
 import java.util.ArrayDeque;
@@ -32,6 +33,10 @@ final class Shipper {
 
   private static final long PROBE_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
   private static final long SILENCE_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+  /** Longer, because a copy that is given up starts again from nothing. */
+  private static final long COPY_SILENCE_NANOS = TimeUnit.SECONDS.toNanos(5);
+
   private static final int WINDOW_MESSAGES = 256;
   private static final int WINDOW_BYTES = 8 << 20;
 
@@ -127,7 +132,8 @@ final class Shipper {
     lastHeardAt = seat.now();
     roundTrip = lastHeardAt - message.getSentAt();
     heardAsOf = Math.max(heardAsOf, message.getSentAt());
-    if (!unanswered.isEmpty()) {
+    // An answer also stands for the earlier ones that were lost.
+    while (!unanswered.isEmpty() && unanswered.peek().at() <= message.getSentAt()) {
       unansweredBytes -= unanswered.remove().bytes();
     }
     switch (message.getBodyCase()) {
@@ -141,8 +147,8 @@ final class Shipper {
   /** Sends whatever is due. */
   void pump() {
     long now = seat.now();
-    if (!unanswered.isEmpty()
-        && now - Math.max(unanswered.peek().at(), lastHeardAt) > SILENCE_NANOS + 2 * roundTrip) {
+    long patience = (phase == Phase.COPYING ? COPY_SILENCE_NANOS : SILENCE_NANOS) + 2 * roundTrip;
+    if (now - Math.max(waitingSince(now), lastHeardAt) > patience) {
       restart();
     }
     switch (phase) {
@@ -151,6 +157,14 @@ final class Shipper {
       case COPYING -> sendCopy();
       case RECLAIMING -> {}
     }
+  }
+
+  // A copy ends only with the answer to its last chunk, whatever else has been answered.
+  private long waitingSince(long now) {
+    if (!unanswered.isEmpty()) {
+      return unanswered.peek().at();
+    }
+    return copy != null && copy.finished() ? lastSentAt : now;
   }
 
   private void enter(Phase next) {
@@ -257,7 +271,7 @@ final class Shipper {
   }
 
   private void reclaim(List<Commit> lost) {
-    if (phase != Phase.RECLAIMING || lost.isEmpty() || writer.sealed()) {
+    if (phase != Phase.RECLAIMING || lost.isEmpty() || !allDiscarded(lost) || writer.sealed()) {
       enter(Phase.PROBING);
       return;
     }
@@ -282,10 +296,19 @@ final class Shipper {
         });
   }
 
+  // Another leader of this region may have put the log right since it was probed.
+  private boolean allDiscarded(List<Commit> commits) {
+    Commit first = commits.get(0);
+    Position start =
+        Position.newBuilder().setEpoch(first.getEpoch()).setLsn(first.getLsn()).build();
+    return !History.contains(log.applied(), start)
+        && commits.get(commits.size() - 1).getEpoch() < writer.since();
+  }
+
   // A copy empties the replica first, so a region that could be promoted is removed beforehand.
   private void startCopy(ReplicaState theirs) {
     needsCopy = true;
-    if (writer.waitsFor(region)) {
+    if (writer.mayBePromoted(region)) {
       enter(Phase.PROBING);
       return;
     }

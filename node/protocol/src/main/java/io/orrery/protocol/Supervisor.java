@@ -31,7 +31,9 @@ public final class Supervisor {
   }
 
   /**
-   * Returns the length of the lease to send a node of the region, along with this topology.
+   * Returns the length of the lease to send a node of the region, along with this topology. Zero is
+   * a refusal: it must not count as a lease up to the time of asking, which would let through the
+   * reads that were already being held.
    *
    * @param confirmedAt no other control leader had been elected by this time
    */
@@ -123,15 +125,14 @@ public final class Supervisor {
         continue;
       }
       RegionView view = regions.apply(name);
-      Set<String> without = new HashSet<>(revoked);
-      without.add(name);
+      if (!view.failed() && !view.stalled() && !region.getLeaving()) {
+        continue;
+      }
+      Membership left = demotion(topology, region, view);
       // Until its lease ends the region may serve Strong reads, which would miss any write
       // acknowledged without it.
-      if ((view.failed() || view.stalled() || region.getLeaving())
-          && Topologies.canSpare(topology, without)
-          && revoke(name, topology, now)) {
-        Topology.Builder next =
-            Topologies.withRegion(topology, name, r -> r.setMembership(Membership.OUT));
+      if (left != region.getMembership() && revoke(name, topology, now)) {
+        Topology.Builder next = Topologies.withRegion(topology, name, r -> r.setMembership(left));
         if (name.equals(topology.getHandoverTo())) {
           next.clearHandoverTo();
         }
@@ -139,6 +140,21 @@ public final class Supervisor {
       }
     }
     return Optional.empty();
+  }
+
+  /**
+   * One of only two places can never be spared, and a member is never sent a whole copy, so one
+   * that has stalled goes back to joining.
+   */
+  private Membership demotion(Topology topology, Region region, RegionView view) {
+    Set<String> without = new HashSet<>(revoked);
+    without.add(region.getName());
+    if (Topologies.canSpare(topology, without)) {
+      return Membership.OUT;
+    }
+    return view.stalled() && Topologies.places(topology) == 2
+        ? Membership.JOINING
+        : region.getMembership();
   }
 
   private Optional<Topology> handOver(

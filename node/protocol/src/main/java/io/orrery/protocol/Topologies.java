@@ -83,16 +83,20 @@ public final class Topologies {
 
   /** Whether writes would still reach a majority of places, the witness among them, without it. */
   public static boolean canSpare(Topology topology, Set<String> regions) {
-    int places = topology.getWitness() ? 1 : 0;
-    int waitedFor = places;
+    int waitedFor = topology.getWitness() ? 1 : 0;
     for (Region region : topology.getRegionsList()) {
-      if (!region.getLeaving()) {
-        places++;
-        if (region.getMembership() != Membership.OUT && !regions.contains(region.getName())) {
-          waitedFor++;
-        }
+      if (!region.getLeaving()
+          && region.getMembership() != Membership.OUT
+          && !regions.contains(region.getName())) {
+        waitedFor++;
       }
     }
-    return waitedFor > places / 2;
+    return waitedFor > places(topology) / 2;
+  }
+
+  /** The regions that are staying, and the witness. */
+  static long places(Topology topology) {
+    long staying = topology.getRegionsList().stream().filter(r -> !r.getLeaving()).count();
+    return staying + (topology.getWitness() ? 1 : 0);
   }
 }

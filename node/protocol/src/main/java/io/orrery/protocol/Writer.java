@@ -24,18 +24,24 @@ final class Writer {
 
   private static final long IDLE_CONTACT_NANOS = TimeUnit.SECONDS.toNanos(1);
 
+  /** How long a member may take nothing in at the levels that do not wait for it. */
+  private static final int STUCK_MEMBER_LEASES = 10;
+
   private final Seat seat;
   private final LeaderLog log;
   private final Supplier<Authority> authority;
   private final LongSupplier streams;
   private final long since;
-  private final long inheritedLsn;
   private final CommitTimes times;
   private final Map<String, Shipper> shippers = new TreeMap<>();
   private final Map<String, Long> holdingSince = new TreeMap<>();
   private List<Shipper> waitedFor = List.of();
   private Topology rule = Topology.getDefaultInstance();
   private long generationStartedAt;
+
+  /** Commits up to here were not admitted within the bound by this leader. */
+  private long inheritedLsn;
+
   private long globalLsn;
   private long barrierWantedAt;
 
@@ -45,7 +51,6 @@ final class Writer {
     this.authority = authority;
     this.streams = streams;
     since = log.tail().getRule().getWriterSince();
-    inheritedLsn = log.tail().getLsn();
     generationStartedAt = seat.now();
     times = new CommitTimes(seat.now());
     obey(log.tail().getRule());
@@ -76,11 +81,12 @@ final class Writer {
 
   /** Writes up to here may be acknowledged. */
   long durableLsn() {
-    return strong() ? globalLsn : log.applied().getLsn();
+    return strong() || (bounded() && globalLsn < inheritedLsn) ? globalLsn : log.applied().getLsn();
   }
 
-  boolean waitsFor(String region) {
-    return Topologies.membership(rule, region) != Membership.OUT;
+  boolean mayBePromoted(String region) {
+    return Topologies.membership(rule, region) == Membership.MEMBER
+        || rule.getForceTo().equals(region);
   }
 
   long nextStream() {
@@ -248,11 +254,18 @@ final class Writer {
     shippers.values().forEach(Shipper::close);
   }
 
+  private boolean waitsFor(String region) {
+    return Topologies.membership(rule, region) != Membership.OUT;
+  }
+
   private boolean bounded() {
     return rule.getEnforced().getLevel() == ConsistencyLevel.BOUNDED_STALENESS;
   }
 
   private void obey(Topology next) {
+    if (!bounded()) {
+      inheritedLsn = log.tail().getLsn();
+    }
     rule = next;
     Map<String, Shipper> before = new TreeMap<>(shippers);
     shippers.clear();
@@ -289,6 +302,11 @@ final class Writer {
     }
     if (strong()) {
       return shipper.ackedLsn() < log.applied().getLsn() && lagNanos(shipper) > patience;
+    }
+    if (!bounded()) {
+      // No write waits for it, but no region can trim its change log past it.
+      long stuckFor = Math.min(lagNanos(shipper), seat.now() - shipper.progressAt());
+      return stuckFor > STUCK_MEMBER_LEASES * Topologies.leaseNanos(rule);
     }
     Long holding = holdingSince.get(shipper.region());
     return holding != null && seat.now() - Math.max(holding, shipper.progressAt()) > patience;
