@@ -34,5 +34,11 @@
       <groupId>io.netty</groupId>
       <artifactId>netty-tcnative-boringssl-static</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.apache.ratis</groupId>
+      <artifactId>ratis-metrics-default</artifactId>
+      <version>3.3.0</version>
+      <scope>runtime</scope>
+    </dependency>
   </dependencies>
 </project>
