@@ -22,6 +22,8 @@ import picocli.CommandLine.TypeConversionException;
     versionProvider = Orrery.Version.class,
     synopsisSubcommandLabel = "COMMAND",
     subcommands = {
+      UpCommand.class,
+      NodeCommand.class,
       ImportCommand.class,
       CommandLine.HelpCommand.class,
     })

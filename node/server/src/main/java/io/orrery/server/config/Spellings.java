@@ -3,11 +3,17 @@ package io.orrery.server.config;
 import com.google.common.base.Ascii;
 import com.google.common.base.CaseFormat;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ImmutableSet;
+import com.google.common.net.InetAddresses;
+import com.google.common.primitives.Longs;
 import io.orrery.proto.api.ConsistencyLevel;
 import io.orrery.proto.api.FailoverMode;
 import java.math.BigDecimal;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -17,6 +23,10 @@ import java.util.regex.Pattern;
  */
 public final class Spellings {
   private static final Pattern QUANTITY = Pattern.compile("(\\d{1,15}(?:\\.\\d{1,9})?) ?(\\w*)");
+  private static final Pattern NAME = Pattern.compile("[A-Za-z][A-Za-z0-9-]{0,47}");
+  private static final Pattern HOST = Pattern.compile("(\\*\\.)?\\w[\\w.-]{0,252}");
+  private static final ImmutableSet<String> RESERVED =
+      ImmutableSet.of(EndpointAddress.ACCOUNT, Defaults.WITNESS_REGION, "gateway");
   private static final ImmutableMap<String, Long> MILLISECONDS =
       ImmutableMap.of("ms", 1L, "s", 1000L, "m", 60_000L, "h", 3_600_000L, "d", 86_400_000L);
   private static final ImmutableMap<String, Long> BYTES =
@@ -57,6 +67,82 @@ public final class Spellings {
       throw expected("manual, automatic or default", text);
     }
     return mode;
+  }
+
+  /** The name of a region or a node. It also names a folder, so little is allowed. */
+  public static String name(String text) {
+    if (!NAME.matcher(text).matches()) {
+      throw expected("a name of up to 48 letters, digits and hyphens, a letter first", text);
+    }
+    return text;
+  }
+
+  /** A host name, perhaps with a wildcard, or an IP address, in the one spelling that compares. */
+  public static String host(String text) {
+    if (InetAddresses.isInetAddress(text)) {
+      return InetAddresses.toAddrString(InetAddresses.forString(text));
+    }
+    if (!HOST.matcher(text).matches()) {
+      throw expected("a host name or an IP address", text);
+    }
+    return Ascii.toLowerCase(text);
+  }
+
+  public static String region(String text) {
+    if (RESERVED.contains(Ascii.toLowerCase(text))) {
+      throw new IllegalArgumentException("a region cannot be called " + text);
+    }
+    return name(text);
+  }
+
+  public static InetAddress bindAddress(String text) {
+    try {
+      return InetAddress.getByName(host(text));
+    } catch (UnknownHostException e) {
+      throw expected("an address of this machine, or 0.0.0.0 for all", text);
+    }
+  }
+
+  /** K of bounded staleness. */
+  public static long stalenessOps(String text) {
+    return number(text, 1, Integer.MAX_VALUE);
+  }
+
+  /** T of bounded staleness. */
+  public static int stalenessSeconds(String text) {
+    return (int) number(text, 1, Duration.ofDays(1).toSeconds());
+  }
+
+  public static long memory(String text) {
+    return atLeast(Spellings::size, Defaults.MIN_MEMORY_BYTES, "16MiB").apply(text);
+  }
+
+  /** A simulated delay. */
+  public static Duration roundTrip(String text) {
+    Duration delay = duration(text);
+    if (delay.compareTo(Duration.ofMinutes(1)) > 0) {
+      throw expected("a round trip of at most 60s", text);
+    }
+    return delay;
+  }
+
+  static <T extends Comparable<T>> Function<String, T> atLeast(
+      Function<String, T> parser, T least, String spelled) {
+    return text -> {
+      T value = parser.apply(text);
+      if (value.compareTo(least) < 0) {
+        throw expected("at least " + spelled, text);
+      }
+      return value;
+    };
+  }
+
+  public static long number(String text, long least, long most) {
+    Long number = Longs.tryParse(text);
+    if (number == null || number < least || number > most) {
+      throw expected("a whole number from " + least + " to " + most, text);
+    }
+    return number;
   }
 
   public static String of(ConsistencyLevel level) {

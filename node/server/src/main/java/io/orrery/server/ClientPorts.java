@@ -1,0 +1,73 @@
+package io.orrery.server;
+
+import io.netty.channel.EventLoopGroup;
+import io.orrery.engine.Engine;
+import io.orrery.server.config.EndpointAddress;
+import io.orrery.server.listener.ClientListener;
+import io.orrery.server.listener.ListenerSettings;
+import io.orrery.server.secrets.Identity;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+
+/** A process's listeners for clients, one for each endpoint that it serves. */
+public final class ClientPorts implements AutoCloseable {
+
+  private final InetAddress bind;
+  private final Identity certificate;
+  private final boolean insecureHttp;
+  private final String accountKey;
+  private final Supplier<Map<String, EndpointAddress>> advertised;
+  private final EventLoopGroup eventLoops;
+  private final Map<String, ClientListener> listeners = new ConcurrentHashMap<>();
+
+  public ClientPorts(
+      InetAddress bind,
+      Identity certificate,
+      boolean insecureHttp,
+      String accountKey,
+      Supplier<Map<String, EndpointAddress>> advertised,
+      EventLoopGroup eventLoops) {
+    this.bind = bind;
+    this.certificate = certificate;
+    this.insecureHttp = insecureHttp;
+    this.accountKey = accountKey;
+    this.advertised = advertised;
+    this.eventLoops = eventLoops;
+  }
+
+  /** The place is a region, or {@link EndpointAddress#ACCOUNT}. */
+  public void open(String place, int port, Supplier<Engine> engine) throws IOException {
+    listeners.put(
+        place,
+        ClientListener.start(
+            new ListenerSettings(
+                new InetSocketAddress(bind, port),
+                certificate.certificate(),
+                certificate.privateKey(),
+                insecureHttp,
+                accountKey,
+                engine,
+                place.equals(EndpointAddress.ACCOUNT)
+                    ? Engine.Entrance.ACCOUNT
+                    : Engine.Entrance.REGION,
+                new AdvertisedEndpoints(place, port, advertised),
+                eventLoops)));
+  }
+
+  public void close(String place) {
+    ClientListener listener = listeners.remove(place);
+    if (listener != null) {
+      listener.close();
+    }
+  }
+
+  @Override
+  public void close() {
+    Parallel.run(List.copyOf(listeners.keySet()), this::close);
+  }
+}

@@ -1,0 +1,23 @@
+package io.orrery.server.config;
+
+import io.orrery.server.secrets.Identity;
+import java.net.InetAddress;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a node serves clients.
+ *
+ * @param ports the port of each endpoint that it serves: its region's, the account's, or neither
+ * @param hostNames what the generated certificate must be valid for, beside loopback
+ * @param certificate a certificate to serve instead of the generated one
+ * @param endpoints what to advertise, for each region and for the account
+ */
+public record ClientSettings(
+    InetAddress bind,
+    Map<String, Integer> ports,
+    boolean insecureHttp,
+    List<String> hostNames,
+    @Nullable Identity certificate,
+    Map<String, EndpointAddress> endpoints) {}
