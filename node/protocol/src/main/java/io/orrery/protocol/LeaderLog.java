@@ -32,6 +32,7 @@ final class LeaderLog {
   private long queuedBytes;
   private long stepsAdded;
   private long stepsApplied;
+  private long lastCopyStep;
   private long confirmedUntil;
 
   LeaderLog(ReplicaState applied, Ledger ledger, Effects effects) {
@@ -60,7 +61,7 @@ final class LeaderLog {
 
   /** Whether the store holds only part of a copy, or is about to. */
   boolean copying() {
-    return applied.getCopyId() != 0 || tail.getCopyId() != 0;
+    return applied.getCopyId() != 0 || stepsApplied < lastCopyStep;
   }
 
   boolean idle() {
@@ -77,6 +78,9 @@ final class LeaderLog {
     queued.add(new Queued(step, tail));
     queuedBytes += step.getSerializedSize();
     stepsAdded++;
+    if (step.hasCopy()) {
+      lastCopyStep = stepsAdded;
+    }
   }
 
   void add(long senderEpoch, Commit commit) {

@@ -16,9 +16,11 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 
-/** One region's leader, always confirmed and leased, with the test playing the other regions. */
+/** One region's leader, confirmed and leased, with the test playing the other regions. */
 final class LoneLeader implements Effects, Ledger {
   private record Sent(String region, RegionMessage message) {}
+
+  static final Duration CONFIRMED_FOR = Duration.ofMinutes(1);
 
   final PartitionProtocol protocol;
 
@@ -36,7 +38,7 @@ final class LoneLeader implements Effects, Ledger {
             stateOf(log),
             this,
             new Authority(topology, Long.MAX_VALUE));
-    protocol.onConfirmed(Long.MAX_VALUE);
+    protocol.onConfirmed(now + CONFIRMED_FOR.toNanos());
   }
 
   static Policy policy(ConsistencyLevel level) {

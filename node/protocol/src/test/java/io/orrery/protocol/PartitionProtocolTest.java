@@ -6,6 +6,7 @@ import static io.orrery.proto.api.ConsistencyLevel.STRONG;
 import static io.orrery.protocol.LoneLeader.bounded;
 import static io.orrery.protocol.LoneLeader.log;
 import static io.orrery.protocol.LoneLeader.policy;
+import static io.orrery.protocol.LoneLeader.stateOf;
 import static io.orrery.protocol.LoneLeader.westAndEast;
 import static io.orrery.protocol.LoneLeader.write;
 import static java.time.Duration.ofMillis;
@@ -78,13 +79,41 @@ class PartitionProtocolTest {
   }
 
   @Test
-  void theReadWindowClosesWhenACopyBegins() {
+  void theReadWindowIsClosedUntilAllOfACopyIsApplied() {
     LoneLeader east = new LoneLeader("east", FOUNDING, log(FOUNDING, 3));
     assertThat(east.protocol.window().admits(SESSION, false, east.now())).isTrue();
-    CopyOrder.Builder copy =
-        CopyOrder.newBuilder().setFromLsn(3).setChunk(CopyChunk.newBuilder().setId(9));
-    east.protocol.onMessage("west", RegionMessage.newBuilder().setEpoch(1).setCopy(copy).build());
-    assertThat(east.protocol.window().admits(SESSION, false, east.now())).isFalse();
+    CopyChunk.Builder first = CopyChunk.newBuilder().setId(9);
+    CopyChunk.Builder last = first.clone().setIndex(1).setState(stateOf(log(FOUNDING, 5)));
+    for (CopyChunk.Builder chunk : List.of(first, last)) {
+      CopyOrder.Builder copy = CopyOrder.newBuilder().setFromLsn(3).setChunk(chunk);
+      east.protocol.onMessage("west", RegionMessage.newBuilder().setEpoch(1).setCopy(copy).build());
+      assertThat(east.protocol.window().admits(SESSION, false, east.now())).isFalse();
+    }
+    assertThat(east.settle().protocol.window().admits(SESSION, false, east.now())).isTrue();
+  }
+
+  @Test
+  void aNewLeaderTakesNoBoundedWriteUntilTheMembersHaveWhatItInherited() {
+    Topology bounded = westAndEast(bounded(1_000, 5));
+    LoneLeader west = new LoneLeader("west", bounded, log(bounded, 3)).settle();
+    west.answerWithState("east", stateOf(log(bounded, 2)));
+    assertThat(west.protocol.admitWrite()).isEqualTo(Redirect.THROTTLED);
+    west.acknowledgeAll("east");
+    assertThat(west.protocol.admitWrite()).isEqualTo(Redirect.NONE);
+  }
+
+  @Test
+  void onlyAConfirmedWriterTellsAnotherRegionThatItIsFresh() {
+    Topology bounded = westAndEast(bounded(1_000, 1));
+    LoneLeader west = new LoneLeader("west", bounded, log(bounded, 3)).settle();
+    west.pass(LoneLeader.CONFIRMED_FOR);
+    west.answerWithState("east", west.protocol.applied());
+    west.acknowledgeAll("east");
+    west.pass(ofMillis(300));
+    assertThat(west.lastSentTo("east").getAppend().hasFreshness()).isFalse();
+    west.protocol.onConfirmed(west.now());
+    west.pass(ofMillis(300));
+    assertThat(west.lastSentTo("east").getAppend().getFreshness().getLsn()).isEqualTo(3);
   }
 
   @Test
