@@ -170,6 +170,13 @@ final class Intents {
           name + " takes the writes. Fail over to another region first.");
     }
     requireEpochs();
+    long now = Monotonic.now();
+    if (!catalog.partitions().stream()
+        .allMatch(partition -> observations.writing(topology, partition, now))) {
+      throw OrreryException.conflict(
+          "%s is not taking writes in every partition, and may still need the data in %s."
+              .formatted(topology.getWriteRegion(), name));
+    }
     Topology leaving =
         Topologies.withRegion(topology, name, region -> region.setLeaving(true)).build();
     if (Topologies.membership(topology, name) != Membership.OUT

@@ -146,7 +146,7 @@ final class Repairs {
     for (Region region : catalog.topology().getRegionsList()) {
       sets.add(
           ReplicaSets.in(partition, region.getName())
-              .map(set -> repair(set, region))
+              .map(set -> repair(partition, set, region))
               .orElseGet(() -> placement.newSet(draft, region.getName())));
     }
     return Set.copyOf(sets).equals(Set.copyOf(partition.getSetsList()))
@@ -154,9 +154,11 @@ final class Repairs {
         : partition.toBuilder().clearSets().addAllSets(sets).build();
   }
 
-  private ReplicaSet repair(ReplicaSet set, Region region) {
+  private ReplicaSet repair(Partition partition, ReplicaSet set, Region region) {
     if (!ReplicaSets.hasQuorum(set, replica -> !observations.lost(replica))) {
-      return startOver(set, region);
+      return observations.writing(catalog.topology(), partition, now)
+          ? startOver(set, region)
+          : set;
     }
     boolean reached =
         observations.report(set).filter(r -> reached(set, r.report().getVotersList())).isPresent();

@@ -70,7 +70,14 @@ final class StatusReport {
     if (!topology.getHandoverTo().isEmpty()) {
       return "planned failover to " + topology.getHandoverTo();
     }
-    return topology.hasTarget() ? "change of consistency or failover policy" : "";
+    if (topology.hasTarget()) {
+      return "change of consistency or failover policy";
+    }
+    ReplicaSet control = catalog.control();
+    boolean rebuilding =
+        control.getRetiringCount() > 0
+            || control.getReplicasList().stream().anyMatch(observations::lost);
+    return rebuilding ? "change of the control plane's voters" : "";
   }
 
   private NodeStatus node(NodeInfo node) {

@@ -142,6 +142,16 @@ public final class Observations {
     return new RegionView(failed, healthy && !failed, settled, inStep, stalled);
   }
 
+  /** Whether the write region has taken over the partition, and so needs no other region's log. */
+  public boolean writing(Topology topology, Partition partition, long now) {
+    return freshReport(topology, partition, topology.getWriteRegion(), now)
+        .map(Reported::report)
+        .filter(
+            report ->
+                report.getWriting() && report.getPosition().getEpoch() >= topology.getWriterSince())
+        .isPresent();
+  }
+
   /** What the write leader of a partition last said of a region. */
   public Optional<LinkReport> link(
       Topology topology, Partition partition, String region, long now) {

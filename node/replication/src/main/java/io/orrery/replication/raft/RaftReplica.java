@@ -378,9 +378,12 @@ public final class RaftReplica implements AutoCloseable {
             });
   }
 
+  // A heartbeat goes ahead of waiting entries, so on a slow link a steady stream would starve them.
   // The second call makes up for a wake-up that the first lost.
   private static void heartbeat(LogAppender appender) {
-    appender.triggerHeartbeat();
+    if (!appender.hasAppendEntries()) {
+      appender.triggerHeartbeat();
+    }
     appender.notifyLogAppender();
   }
 
