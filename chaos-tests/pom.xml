@@ -60,5 +60,11 @@
       <type>test-jar</type>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <!-- For the official-SDK client of chaos runs. It goes in lib/sdk, off the server's class path. -->
+      <groupId>com.azure</groupId>
+      <artifactId>azure-cosmos</artifactId>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -42,6 +42,12 @@
       <artifactId>slf4j-simple</artifactId>
       <scope>compile</scope>
     </dependency>
+    <dependency>
+      <!-- For the official-SDK client of chaos runs. It goes in lib/sdk, off the server's class path. -->
+      <groupId>com.azure</groupId>
+      <artifactId>azure-cosmos</artifactId>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -69,6 +75,7 @@
             <configuration>
               <target>
                 <property name="runtime.classpath" refid="maven.runtime.classpath"/>
+                <property name="compile.classpath" refid="maven.compile.classpath"/>
                 <ant antfile="src/main/ant/distribution.xml" target="lay-out"/>
               </target>
             </configuration>

@@ -45,6 +45,15 @@
         <name regex="(^|/)(?!bcpkix-|bcprov-|bcutil-|rocksdbjni-)[^/]*\.jar$"/>
       </restrict>
     </copy>
+    <copy todir="${home}/lib/sdk" flatten="true">
+      <restrict>
+        <intersect>
+          <path path="${compile.classpath}"/>
+          <difference><path path="${compile.classpath}"/><path refid="jars"/></difference>
+        </intersect>
+        <name name="**/*.jar"/>
+      </restrict>
+    </copy>
     <touch file="${home}/lib/built"/>
   </target>
 

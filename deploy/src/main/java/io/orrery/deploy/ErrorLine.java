@@ -33,7 +33,7 @@ final class ErrorLine {
   static int onFailure(Exception failure, CommandLine command, ParseResult parsed) {
     LoggerFactory.getLogger(ErrorLine.class).debug("The command failed", failure);
     print(command, describe(failure));
-    return ExitCode.SOFTWARE;
+    return command.getCommandSpec().exitCodeOnExecutionException();
   }
 
   private static String describe(Throwable failure) {

@@ -1,5 +1,7 @@
 package io.orrery.deploy;
 
+import io.orrery.deploy.chaos.ChaosCommand;
+import io.orrery.deploy.chaos.ExperimentCommand;
 import io.orrery.proto.api.ConsistencyLevel;
 import io.orrery.proto.api.FailoverMode;
 import io.orrery.server.config.Spellings;
@@ -25,6 +27,8 @@ import picocli.CommandLine.TypeConversionException;
       UpCommand.class,
       NodeCommand.class,
       ImportCommand.class,
+      ChaosCommand.class,
+      ExperimentCommand.class,
       CommandLine.HelpCommand.class,
     })
 public final class Orrery {

@@ -3,12 +3,19 @@ package io.orrery.chaos.check;
 import io.orrery.chaos.history.History;
 import io.orrery.chaos.history.Op;
 import io.orrery.proto.api.ConsistencyLevel;
+import io.orrery.proto.api.Policy;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 
 /** What a consistency level promises, with K and T for bounded staleness. */
 public record Promise(ConsistencyLevel level, long maxStalenessOps, Duration maxStaleness) {
+  /** What the level promises under a policy's K and T. */
+  public static Promise of(ConsistencyLevel level, Policy policy) {
+    return new Promise(
+        level, policy.getMaxStalenessOps(), Duration.ofSeconds(policy.getMaxStalenessSeconds()));
+  }
+
   /** Runs every checker that the level calls for and the history's operations allow. */
   public List<Finding> check(History history) {
     return checkers(history).stream().map(checker -> checker.check(history)).toList();

@@ -1,0 +1,21 @@
+package io.orrery.chaos.cluster;
+
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+
+/** Runs the system's tools. */
+final class Commands {
+  private Commands() {}
+
+  /** Returns what the command printed, or throws that if it failed. */
+  static String run(String... command) throws IOException, InterruptedException {
+    Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
+    process.getOutputStream().close();
+    String output =
+        new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8).strip();
+    if (process.waitFor() != 0) {
+      throw new IOException(String.join(" ", command) + " failed: " + output);
+    }
+    return output;
+  }
+}

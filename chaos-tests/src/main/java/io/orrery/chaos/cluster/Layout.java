@@ -1,0 +1,148 @@
+package io.orrery.chaos.cluster;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import com.google.common.base.Ascii;
+import com.google.common.base.CaseFormat;
+import io.orrery.client.ClusterFile;
+import io.orrery.proto.api.FailoverMode;
+import io.orrery.proto.api.Policy;
+import java.io.IOException;
+import java.net.BindException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
+
+/** Decides which processes a cluster has and on which ports, and writes their configurations. */
+final class Layout {
+  private static final YAMLMapper YAML = new YAMLMapper();
+  private static final String ACCOUNT = "account";
+  private static final String WITNESS = "witness";
+  private static final String SECRETS = "secrets";
+
+  /** Below the ports of outgoing connections, which could take that of a node that is down. */
+  private static final int FIRST_PORT = 23_000;
+
+  private static final int PORTS = 1000;
+
+  private final Topology topology;
+  private final ProcessCluster.Host host;
+  private final Map<String, ObjectNode> configurations = new LinkedHashMap<>();
+  private final Map<String, Integer> endpoints = new HashMap<>();
+  private final ObjectNode seeds = YAML.createObjectNode();
+  private final int firstOffset = ThreadLocalRandom.current().nextInt(PORTS);
+  private int portsTried;
+
+  Layout(Topology topology, ProcessCluster.Host host) throws IOException {
+    this.topology = topology;
+    this.host = host;
+    String front = "";
+    for (Topology.Region region : topology.regions()) {
+      for (String node : region.nodes()) {
+        addSeed(region.name(), node);
+      }
+      // Without a gateway, the loss of one node would cut the region's clients from the others.
+      front =
+          host.gateways() && region.size() > 1
+              ? addGateway(region.name() + "-gateway", region.name())
+              : region.nodes().get(0);
+      serve(front, region.name(), "regionPort");
+    }
+    if (topology.regions().size() == 2) {
+      addSeed(WITNESS, WITNESS);
+    }
+    if (topology.regions().size() > 1) {
+      front = host.gateways() ? addGateway("account-gateway", "") : topology.nodes().get(0);
+    }
+    serve(front, ACCOUNT, "accountPort");
+  }
+
+  /** Data nodes, gateways and the witness. */
+  List<String> processes() {
+    return List.copyOf(configurations.keySet());
+  }
+
+  void write(String name, Path file) throws IOException {
+    ObjectNode config = configuration(name);
+    config.put("data", ProcessCluster.DATA + "/" + name + "/node").put("secrets", SECRETS);
+    config.put("memory", host.memory());
+    config.set("seeds", seeds);
+    ObjectNode advertised = config.putObject("endpoints");
+    endpoints.forEach((place, port) -> advertised.putObject(place).put("port", port));
+    Policy policy = topology.policy();
+    ObjectNode account = config.putObject(ACCOUNT);
+    account.put(
+        "consistency",
+        CaseFormat.UPPER_UNDERSCORE.to(CaseFormat.UPPER_CAMEL, policy.getLevel().name()));
+    if (policy.getMaxStalenessOps() > 0) {
+      account.put("maxStalenessOps", policy.getMaxStalenessOps());
+      account.put("maxStalenessSeconds", policy.getMaxStalenessSeconds());
+    }
+    if (policy.getFailover() != FailoverMode.BY_LEVEL) {
+      account.put("failover", Ascii.toLowerCase(policy.getFailover().name()));
+    }
+    config.putObject("simulation").put("wan", topology.wan().toMillis() + "ms").put("faults", true);
+    config.putObject("tuning").put("checkpointSize", host.checkpointSize());
+    YAML.writeValue(file.toFile(), config);
+  }
+
+  /** The first node to start makes the key and the certificates. */
+  ClusterFile clusterFile(Path folder) throws IOException {
+    List<ClusterFile.Region> regions = new ArrayList<>();
+    topology.regionNames().forEach(name -> regions.add(new ClusterFile.Region(name, url(name))));
+    Path secrets = folder.resolve(SECRETS);
+    return new ClusterFile(
+        url(ACCOUNT),
+        Files.readString(secrets.resolve("account.key")).strip(),
+        secrets.resolve("ca.pem").toString(),
+        regions);
+  }
+
+  private String url(String place) {
+    return "https://localhost:" + endpoints.get(place);
+  }
+
+  private ObjectNode configuration(String name) {
+    return configurations.computeIfAbsent(name, key -> YAML.createObjectNode().put("name", name));
+  }
+
+  private void addSeed(String region, String name) throws IOException {
+    configuration(name);
+    seeds.withObjectProperty(region).put(name, "127.0.0.1:" + freePort());
+  }
+
+  private String addGateway(String name, String region) throws IOException {
+    ObjectNode config = configuration(name).put("role", "gateway");
+    if (!region.isEmpty()) {
+      config.put("region", region);
+    }
+    config.putObject("peers").put("address", "127.0.0.1:" + freePort());
+    return name;
+  }
+
+  private void serve(String name, String place, String setting) throws IOException {
+    int port = freePort();
+    endpoints.put(place, port);
+    configuration(name).withObjectProperty("clients").put(setting, port);
+  }
+
+  private int freePort() throws IOException {
+    while (true) {
+      int port = FIRST_PORT + (firstOffset + portsTried++) % PORTS;
+      try (ServerSocket socket = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
+        return socket.getLocalPort();
+      } catch (BindException taken) {
+        if (portsTried >= PORTS) {
+          throw new BindException("Too few free ports from " + FIRST_PORT + " on");
+        }
+      }
+    }
+  }
+}

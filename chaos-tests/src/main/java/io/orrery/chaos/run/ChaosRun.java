@@ -1,0 +1,96 @@
+package io.orrery.chaos.run;
+
+import io.orrery.chaos.check.Coverage;
+import io.orrery.chaos.check.Finding;
+import io.orrery.chaos.check.Verdict;
+import io.orrery.chaos.cluster.Cluster;
+import io.orrery.chaos.cluster.Operator;
+import io.orrery.chaos.cluster.ProcessCluster;
+import io.orrery.chaos.history.EdnExport;
+import io.orrery.chaos.history.History;
+import io.orrery.chaos.history.JsonHistory;
+import io.orrery.chaos.history.Recorder;
+import io.orrery.chaos.nemesis.Nemeses;
+import io.orrery.chaos.nemesis.Nemesis;
+import io.orrery.chaos.report.RunReport;
+import io.orrery.chaos.report.RunReport.LagSample;
+import io.orrery.chaos.store.OrreryStore;
+import io.orrery.chaos.store.SdkStore;
+import io.orrery.chaos.store.Store;
+import io.orrery.chaos.workload.Load;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.function.Consumer;
+
+/**
+ * Carries out a plan, and leaves the histories, the report and the nodes' logs in a folder.
+ *
+ * @param home the distribution that nodes are started from
+ */
+public record ChaosRun(Plan plan, Path home, Path folder, Consumer<String> progress) {
+  public static final String REPORT = "report.html";
+
+  private record Recording(History history, List<LagSample> lags) {}
+
+  /** The title and the command are for the report. */
+  public RunReport run(String title, String command) throws IOException, InterruptedException {
+    OutputFolder.claim(folder);
+    List<Nemesis> nemeses = plan.schedule().nemeses();
+    progress.accept("Starting " + plan.topology().nodes().size() + " nodes and a gateway");
+    Recording recording;
+    try (Cluster cluster =
+        ProcessCluster.start(
+            plan.topology(),
+            ProcessCluster.Host.small(home, Nemeses.needLoopDisks(nemeses)),
+            folder.resolve(OutputFolder.CLUSTER))) {
+      recording = record(cluster);
+    }
+    History history = recording.history();
+    JsonHistory.write(history, folder.resolve("history.jsonl"));
+    EdnExport.write(history, folder.resolve("history.edn"));
+    List<Finding> findings = new ArrayList<>(plan.promise().check(history));
+    findings.add(new Coverage(nemeses.stream().map(Nemesis::name).toList()).check(history));
+    RunReport report = new RunReport(title, command, history, findings, recording.lags());
+    report.write(folder.resolve(REPORT));
+    if (Verdict.of(findings) == Verdict.VALID) {
+      OutputFolder.discardData(folder);
+    }
+    return report;
+  }
+
+  private Recording record(Cluster cluster) throws IOException, InterruptedException {
+    Plan.Traffic traffic = plan.traffic();
+    List<String> regions = plan.topology().regionNames();
+    Random random = new Random(plan.seed());
+    try (Operator operator = new Operator(cluster)) {
+      operator.setUp(traffic.partitions());
+      try (Store store = connect(cluster)) {
+        Recorder recorder = new Recorder();
+        Load.Shape shape =
+            new Load.Shape(traffic.workload(), operator.partitions(), regions, traffic.rate());
+        try (Stage stage = new Stage(cluster, operator, recorder, plan.recovery(), progress);
+            Load load = new Load(shape, store, recorder, random)) {
+          plan.schedule().play(stage, random);
+          load.finish();
+          if (stage.recover()) {
+            FinalState state = new FinalState(operator, recorder, plan.recovery());
+            state.readRegions(regions);
+            state.readConflicts();
+            state.readDigests();
+          }
+          return new Recording(recorder.history(), stage.lags());
+        }
+      }
+    }
+  }
+
+  private Store connect(Cluster cluster) throws IOException, InterruptedException {
+    return switch (plan.traffic().client()) {
+      case ORRERY -> new OrreryStore(cluster.file());
+      case SDK -> SdkStore.start(cluster.file(), home, folder.resolve(OutputFolder.CLUSTER));
+    };
+  }
+}

@@ -1,0 +1,146 @@
+package io.orrery.chaos.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.azure.cosmos.CosmosAsyncContainer;
+import com.azure.cosmos.CosmosClientBuilder;
+import com.azure.cosmos.CosmosException;
+import com.azure.cosmos.models.CosmosItemRequestOptions;
+import com.azure.cosmos.models.CosmosItemResponse;
+import com.azure.cosmos.models.PartitionKey;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import io.orrery.chaos.history.Outcome;
+import io.orrery.client.ClusterFile;
+import io.orrery.proto.SessionToken;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Mono;
+
+/**
+ * The far side of {@link SdkStore}: one SDK client for each region, which prefers that region. A
+ * session carries its token from client to client, as an application's tiers would.
+ */
+final class SdkProcess {
+  /** The SDK reports its own failures, such as a broken connection, with sub-statuses from here. */
+  private static final int FIRST_CLIENT_SUB_STATUS = 10_000;
+
+  /** The statuses by which the server says that a write was not applied. */
+  private static final Set<Integer> NOT_APPLIED = Set.of(400, 401, 403, 404, 429, 449, 503, 507);
+
+  private final List<String> regions;
+  private final List<CosmosAsyncContainer> containers = new ArrayList<>();
+
+  /** A session stays in one partition, so one token is all that it has. */
+  private final Map<Integer, SessionToken> tokens = new ConcurrentHashMap<>();
+
+  private SdkProcess(ClusterFile cluster) {
+    regions = cluster.regions().stream().map(ClusterFile.Region::name).toList();
+    for (int index = 0; index < regions.size(); index++) {
+      List<String> preferred = new ArrayList<>(regions);
+      Collections.rotate(preferred, -index);
+      CosmosAsyncContainer container =
+          new CosmosClientBuilder()
+              .endpoint(cluster.endpoint())
+              .key(cluster.key())
+              .gatewayMode()
+              .preferredRegions(preferred)
+              .contentResponseOnWriteEnabled(true)
+              .buildAsyncClient()
+              .getDatabase(Store.DATABASE)
+              .getContainer(Store.CONTAINER);
+      // The first call is slow, and would otherwise time out in the history.
+      container
+          .readItem(Document.PROBE, new PartitionKey("p0"), Document.class)
+          .block(Duration.ofMinutes(1));
+      containers.add(container);
+    }
+  }
+
+  public static void main(String[] arguments) throws IOException {
+    SdkProcess sdk = new SdkProcess(ClusterFile.read(Path.of(arguments[0])));
+    System.out.println(SdkStore.READY);
+    BufferedReader calls = new BufferedReader(new InputStreamReader(System.in, UTF_8));
+    for (String line = calls.readLine(); line != null; line = calls.readLine()) {
+      Call call = SdkStore.JSON.readValue(line, Call.class);
+      Mono.defer(() -> sdk.send(call))
+          .timeout(Store.TIMEOUT)
+          .map(response -> sdk.success(call, response))
+          .onErrorResume(failure -> Mono.just(sdk.failure(call, failure)))
+          .subscribe(reply -> print(new SdkStore.Answer(call.session(), reply)));
+    }
+    System.exit(0);
+  }
+
+  private static void print(SdkStore.Answer answer) {
+    try {
+      System.out.println(SdkStore.JSON.writeValueAsString(answer));
+    } catch (JsonProcessingException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private Mono<CosmosItemResponse<Document>> send(Call call) {
+    int index = call.kind().writes() ? call.session() : regions.indexOf(call.region());
+    CosmosAsyncContainer container = containers.get(index % containers.size());
+    Document document = call.document();
+    PartitionKey key = new PartitionKey(document.partition());
+    CosmosItemRequestOptions options = new CosmosItemRequestOptions();
+    SessionToken token = tokens.get(call.session());
+    if (token != null) {
+      options.setSessionToken(token.toString());
+    }
+    if (document.etag() != null) {
+      options.setIfMatchETag(document.etag());
+    }
+    return switch (call.kind()) {
+      case READ -> container.readItem(document.id(), key, options, Document.class);
+      case CREATE -> container.createItem(document, key, options);
+      case UPSERT -> container.upsertItem(document, key, options);
+      case REPLACE -> container.replaceItem(document, document.id(), key, options);
+      case READ_ALL -> throw new UnsupportedOperationException("The SDK lists items by a query");
+    };
+  }
+
+  private Reply success(Call call, CosmosItemResponse<Document> response) {
+    observe(call, response.getSessionToken());
+    return Reply.ok(List.of(response.getItem()), region(response.getResponseHeaders()));
+  }
+
+  private Reply failure(Call call, Throwable failure) {
+    Outcome doubt = call.kind().writes() ? Outcome.UNKNOWN : Outcome.FAILED;
+    if (!(failure instanceof CosmosException refusal)) {
+      return Reply.problem(doubt, "", failure.getClass().getSimpleName(), false);
+    }
+    int status = refusal.getStatusCode();
+    int subStatus = refusal.getSubStatusCode();
+    String region = region(refusal.getResponseHeaders());
+    if (Reply.reportsOnItem(status, subStatus)) {
+      observe(call, refusal.getResponseHeaders().get("x-ms-session-token"));
+      return Reply.aboutItem(call, status, region);
+    }
+    boolean certain = NOT_APPLIED.contains(status) && subStatus < FIRST_CLIENT_SUB_STATUS;
+    return Reply.problem(certain ? Outcome.FAILED : doubt, region, status + "/" + subStatus, false);
+  }
+
+  private void observe(Call call, @Nullable String header) {
+    if (header != null) {
+      SessionToken.parseAll(header)
+          .forEach(token -> tokens.merge(call.session(), token, SessionToken::merge));
+    }
+  }
+
+  private static String region(Map<String, String> headers) {
+    return headers.getOrDefault("x-orrery-region", "");
+  }
+}

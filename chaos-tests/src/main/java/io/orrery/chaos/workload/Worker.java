@@ -1,0 +1,194 @@
+package io.orrery.chaos.workload;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import io.orrery.chaos.history.Op;
+import io.orrery.chaos.history.Outcome;
+import io.orrery.chaos.history.Recorder;
+import io.orrery.chaos.store.Call;
+import io.orrery.chaos.store.Call.Kind;
+import io.orrery.chaos.store.Document;
+import io.orrery.chaos.store.Reply;
+import io.orrery.chaos.store.Store;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One client, in one logical partition. It records each operation, and gives every write a value
+ * that no other has. A method returns the item as it then is, or null.
+ */
+public final class Worker {
+  /** Each region has one worker of each kind in each partition. */
+  public enum Habit {
+    /** Reads at home, and keeps writing to the last write region until that turns it away. */
+    RESIDENT,
+    /** Takes its session to any region for each read. */
+    TRAVELLER,
+    /** Reads at home and never writes, so it goes on while writes are stuck. */
+    WATCHER
+  }
+
+  /**
+   * Where a worker stands.
+   *
+   * @param session unique among all workers
+   * @param seat unique within the partition; decides the home region and the habit
+   */
+  public record Place(int session, String partition, int seat, List<String> regions) {}
+
+  /** By seat, the writers first. */
+  static final List<Habit> HABITS = List.of(Habit.RESIDENT, Habit.TRAVELLER, Habit.WATCHER);
+
+  private static final int WRITERS_PER_REGION = 2;
+  private static final long PAUSE_AFTER_FAILURE_NANOS = 30_000_000;
+
+  private final Place place;
+  private final Habit habit;
+  private final Store store;
+  private final Recorder recorder;
+  private final Random random;
+  private final long meanGapNanos;
+  private long process;
+  private long nextStart;
+  private String writeRegion = "";
+  private boolean travels;
+
+  /** The worker starts an operation every {@code meanGapNanos} or so, when answers are quick. */
+  public Worker(Place place, Store store, Recorder recorder, Random random, long meanGapNanos) {
+    this.place = place;
+    this.habit = HABITS.get(place.seat() / place.regions().size());
+    this.travels = habit == Habit.TRAVELLER;
+    this.store = store;
+    this.recorder = recorder;
+    this.random = random;
+    this.meanGapNanos = meanGapNanos;
+    this.process = recorder.newProcess();
+  }
+
+  public Random random() {
+    return random;
+  }
+
+  public int seat() {
+    return place.seat();
+  }
+
+  /** The seat of some worker that writes. */
+  public int anyWriter() {
+    return random.nextInt(WRITERS_PER_REGION * place.regions().size());
+  }
+
+  /** Makes even a traveller read in its home region. */
+  public void stayAtHome() {
+    travels = false;
+  }
+
+  public boolean choosesToWrite(double probability) {
+    return habit != Habit.WATCHER && random.nextDouble() < probability;
+  }
+
+  public @Nullable Document read(String id) throws InterruptedException {
+    return perform(Op.READ, Kind.READ, Document.of(id, place.partition(), 0), null);
+  }
+
+  public void readAll() throws InterruptedException {
+    perform(Op.READ_ALL, Kind.READ_ALL, Document.of("", place.partition(), 0), null);
+  }
+
+  public @Nullable Document write(String id) throws InterruptedException {
+    long value = recorder.newValue();
+    return perform(Op.WRITE, Kind.UPSERT, Document.of(id, place.partition(), value), value);
+  }
+
+  /** Values are never reused, so an ETag stands for the value that it came with. */
+  public @Nullable Document compareAndSet(Document old) throws InterruptedException {
+    long value = recorder.newValue();
+    Document next = new Document(old.id(), old.partition(), value, null, old.etag());
+    return perform(Op.CAS, Kind.REPLACE, next, List.of(old.value(), value));
+  }
+
+  /** Creates an item whose id is its value. */
+  public @Nullable Document add() throws InterruptedException {
+    long value = recorder.newValue();
+    Document item = Document.of(Long.toString(value), place.partition(), value);
+    return perform(Op.ADD, Kind.CREATE, item, value);
+  }
+
+  /** Appends to a list if it is still as given, which is null for one that does not exist. */
+  public @Nullable Document append(String id, @Nullable Document old) throws InterruptedException {
+    long value = recorder.newValue();
+    List<Long> list = new ArrayList<>(old == null || old.list() == null ? List.of() : old.list());
+    list.add(value);
+    Document next =
+        new Document(id, place.partition(), value, list, old == null ? null : old.etag());
+    return perform(Op.APPEND, old == null ? Kind.CREATE : Kind.REPLACE, next, value);
+  }
+
+  /** An item's name in the history. */
+  public static String key(Document document) {
+    return document.partition() + "/" + document.id();
+  }
+
+  /** A whole partition, as the history records it. */
+  public static Map<String, Object> contents(List<Document> documents) {
+    Map<String, Object> items = new TreeMap<>();
+    for (Document document : documents) {
+      if (!document.id().equals(Document.PROBE)) {
+        // An item that is listed twice becomes a value that nobody wrote.
+        items.merge(key(document), document.content(), (a, b) -> a + " and again " + b);
+      }
+    }
+    return items;
+  }
+
+  private @Nullable Document perform(
+      String function, Kind kind, Document document, @Nullable Object argument)
+      throws InterruptedException {
+    NANOSECONDS.sleep(nextStart - recorder.now());
+    Call call =
+        new Call(place.session(), kind, kind.writes() ? writeRegion : readRegion(), document);
+    long start = recorder.now();
+    Reply reply = store.call(call);
+    long end = recorder.now();
+    nextStart = start + (long) (2 * meanGapNanos * random.nextDouble());
+    if (reply.outcome() == Outcome.FAILED || reply.outcome() == Outcome.UNKNOWN) {
+      nextStart = Math.max(nextStart, end + PAUSE_AFTER_FAILURE_NANOS);
+    }
+    if (reply.sessionLost()) {
+      process = recorder.newProcess();
+    }
+    if (kind.writes() && habit == Habit.RESIDENT && reply.outcome() != Outcome.REFUSED) {
+      writeRegion = reply.outcome() == Outcome.OK ? reply.region() : "";
+    }
+    Document found = reply.documents().isEmpty() ? null : reply.documents().get(0);
+    Object result = null;
+    if (reply.outcome() == Outcome.OK && kind == Kind.READ_ALL) {
+      result = contents(reply.documents());
+    } else if (found != null && kind == Kind.READ) {
+      result = found.content();
+    }
+    recorder.add(
+        new Op(
+            process,
+            function,
+            place.partition(),
+            kind == Kind.READ_ALL ? "" : key(document),
+            argument,
+            reply.outcome(),
+            result,
+            start,
+            end,
+            reply.region(),
+            reply.error()));
+    return found;
+  }
+
+  private String readRegion() {
+    int count = place.regions().size();
+    return place.regions().get(travels ? random.nextInt(count) : seat() % count);
+  }
+}

@@ -1,0 +1,9 @@
+package io.orrery.chaos.workload;
+
+/**
+ * What the workers of one logical partition do. They share the instance, each on its own thread.
+ */
+public interface Workload {
+  /** Makes one worker's next operation, or a few. */
+  void step(Worker worker) throws InterruptedException;
+}
