@@ -96,6 +96,11 @@ final class Applier implements AutoCloseable {
       }
     }
     for (Conflict conflict : commit.getConflictsList()) {
+      // A lost write may be recorded twice, and undoing the second time must leave the first.
+      Conflict earlier = existing(Keys.conflict(conflict), Conflict.parser());
+      if (earlier.hasLost()) {
+        record.addResolved(earlier);
+      }
       put(Keys.conflict(conflict), conflict);
     }
     for (Conflict position : commit.getResolvedList()) {
