@@ -37,13 +37,9 @@ public final class ReplicaStore implements AutoCloseable {
    */
   public ReplicaStore(Path folder, StorageBudget budget, Consumer<PendingDigest> digests) {
     this.digests = digests;
-    rocks = new Rocks(folder, budget, false);
-    try {
-      applied = storedState(rocks);
-    } catch (StorageException e) {
-      rocks.close();
-      throw e;
-    }
+    // Opening for writing rewrites files, so the format is checked first.
+    applied = flushedState(folder, budget);
+    rocks = new Rocks(folder, budget);
     upcoming = applied.getReplica();
     lastRemovalLsn = upcoming.getLsn();
     records = new Records(rocks);
@@ -124,10 +120,7 @@ public final class ReplicaStore implements AutoCloseable {
           }
           return folder;
         });
-    StoredState flushed;
-    try (Rocks copy = new Rocks(folder, rocks.budget, true)) {
-      flushed = storedState(copy);
-    }
+    StoredState flushed = flushedState(folder, rocks.budget);
     dropLogFilesBelow(flushed.getReplica().getTrimmedLsn());
     return flushed;
   }
@@ -181,12 +174,12 @@ public final class ReplicaStore implements AutoCloseable {
     return states;
   }
 
-  private static StoredState storedState(Rocks rocks) {
-    StoredState state =
-        rocks.get(rocks.records, rocks.budget.read, Keys.STATE, StoredState.parser());
-    if (state == null) {
+  private static StoredState flushedState(Path folder, StorageBudget budget) {
+    byte[] record = Rocks.peek(folder, budget, Keys.STATE);
+    if (record == null) {
       return StoredState.newBuilder().setFormat(FORMAT).build();
     }
+    StoredState state = Rocks.parse(StoredState.parser(), record);
     if (state.getFormat() > FORMAT) {
       throw new StorageException(
           StorageException.Kind.NEWER_FORMAT,

@@ -4,6 +4,7 @@ import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.Parser;
 import io.orrery.proto.Messages;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -40,7 +41,7 @@ final class Rocks implements AutoCloseable {
   final ColumnFamilyHandle records;
   final ColumnFamilyHandle changeLog;
 
-  Rocks(Path folder, StorageBudget budget, boolean readOnly) {
+  Rocks(Path folder, StorageBudget budget) {
     this.budget = budget;
     List<ColumnFamilyDescriptor> families =
         List.of(
@@ -48,15 +49,27 @@ final class Rocks implements AutoCloseable {
             new ColumnFamilyDescriptor("log".getBytes(StandardCharsets.UTF_8), budget.changeLog));
     List<ColumnFamilyHandle> handles = new ArrayList<>();
     try {
-      db =
-          readOnly
-              ? RocksDB.openReadOnly(budget.database, folder.toString(), families, handles)
-              : RocksDB.open(budget.database, folder.toString(), families, handles);
+      db = RocksDB.open(budget.database, folder.toString(), families, handles);
     } catch (RocksDBException e) {
       throw translate(e);
     }
     records = handles.get(0);
     changeLog = handles.get(1);
+  }
+
+  /** Reads one record of a store that is not open, and changes none of its files. */
+  static byte @Nullable [] peek(Path folder, StorageBudget budget, byte[] key) {
+    if (!Files.exists(folder.resolve("CURRENT"))) {
+      return null;
+    }
+    List<ColumnFamilyDescriptor> family =
+        List.of(new ColumnFamilyDescriptor(RocksDB.DEFAULT_COLUMN_FAMILY, budget.records));
+    try (RocksDB db =
+        RocksDB.openReadOnly(budget.database, folder.toString(), family, new ArrayList<>())) {
+      return db.get(key);
+    } catch (RocksDBException e) {
+      throw translate(e);
+    }
   }
 
   /** Parses without copying: the message's byte fields share the array. */
