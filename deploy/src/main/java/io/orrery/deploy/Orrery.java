@@ -29,6 +29,8 @@ import picocli.CommandLine.TypeConversionException;
       ImportCommand.class,
       ChaosCommand.class,
       ExperimentCommand.class,
+      DemoCommand.class,
+      BenchCommand.class,
       CommandLine.HelpCommand.class,
     })
 public final class Orrery {

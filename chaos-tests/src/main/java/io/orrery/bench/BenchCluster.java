@@ -1,0 +1,65 @@
+package io.orrery.bench;
+
+import io.orrery.chaos.cluster.ProcessCluster;
+import io.orrery.chaos.cluster.Topology;
+import io.orrery.client.ClusterFile;
+import io.orrery.proto.api.ConsistencyLevel;
+import io.orrery.proto.api.Policy;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+
+/** One region of three node processes, configured as they would be deployed. */
+public final class BenchCluster implements Closeable {
+  private static final long STOP_SECONDS = 15;
+
+  private final ProcessCluster cluster;
+
+  private BenchCluster(ProcessCluster cluster) {
+    this.cluster = cluster;
+  }
+
+  public static BenchCluster start(Path folder) throws IOException, InterruptedException {
+    String[] contents = Files.createDirectories(folder).toFile().list();
+    if (contents == null || contents.length > 0) {
+      throw new IOException(folder + " is not empty");
+    }
+    // A request can only weaken the account's level, so Strong serves every workload.
+    Policy policy = Policy.newBuilder().setLevel(ConsistencyLevel.STRONG).build();
+    Topology topology = Topology.of(List.of("west"), List.of(3), policy, Duration.ZERO);
+    String javaOptions = System.getenv().getOrDefault("ORRERY_JAVA_OPTS", "");
+    ProcessCluster.Host host =
+        new ProcessCluster.Host(ProcessCluster.home(), javaOptions, "1GiB", "64MiB", false, false);
+    return new BenchCluster(ProcessCluster.start(topology, host, folder));
+  }
+
+  public ClusterFile file() {
+    return cluster.file();
+  }
+
+  public Map<String, Long> pids() {
+    return cluster.pids();
+  }
+
+  public List<ProcessHandle> processes() {
+    return pids().values().stream().flatMap(pid -> ProcessHandle.of(pid).stream()).toList();
+  }
+
+  /** Asks the nodes to stop before killing them, so that a profiler can save its recording. */
+  @Override
+  public void close() {
+    List<ProcessHandle> nodes = processes();
+    nodes.forEach(ProcessHandle::destroy);
+    CompletableFuture.allOf(
+            nodes.stream().map(ProcessHandle::onExit).toArray(CompletableFuture[]::new))
+        .completeOnTimeout(null, STOP_SECONDS, TimeUnit.SECONDS)
+        .join();
+    cluster.close();
+  }
+}
