@@ -29,6 +29,7 @@ public final class PartitionProtocol {
   private final Seat seat;
   private final LeaderLog log;
   private final Receiver receiver;
+  private final Holdings holdings;
   private final ReadGate reads;
   private final Waiters awaitingDurable = new Waiters();
   private final Waiters awaitingGlobal = new Waiters();
@@ -42,6 +43,7 @@ public final class PartitionProtocol {
     this.authority = authority;
     log = new LeaderLog(applied, ledger, seat.effects());
     receiver = new Receiver(seat, log);
+    holdings = new Holdings(seat, log);
     reads = new ReadGate(log, new Standing());
     streams = seat.id();
     String writeRegion = topology().getWriteRegion();
@@ -75,6 +77,7 @@ public final class PartitionProtocol {
     switch (message.getBodyCase()) {
       case PROBE, APPEND, QUERY, ROLLBACK, COPY ->
           receiver.onRequest(fromRegion, message, topology().getWriterSince());
+      case HOLDS -> holdings.onMessage(fromRegion, message);
       default -> onAnswer(fromRegion, message);
     }
     takeRole();
@@ -93,6 +96,7 @@ public final class PartitionProtocol {
         awaitingDurable.failAll(Redirect.UNKNOWN);
       }
     }
+    receiver.raiseGlobal(holdings.exchange());
     long now = seat.now();
     awaitingDurable.expire(now, Redirect.UNKNOWN);
     reads.reconsider(now);

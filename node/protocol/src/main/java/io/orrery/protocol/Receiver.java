@@ -32,6 +32,10 @@ final class Receiver {
     return globalLsn;
   }
 
+  void raiseGlobal(long lsn) {
+    globalLsn = Math.max(globalLsn, lsn);
+  }
+
   /** This region has every write that had been acknowledged by this time. */
   long freshAsOf() {
     return freshAsOf;
@@ -70,7 +74,7 @@ final class Receiver {
     }
     ReplicaState reached = log.tail();
     // A region that is catching up is told of more than it has.
-    globalLsn = Math.max(globalLsn, Math.min(append.getGlobalLsn(), reached.getLsn()));
+    raiseGlobal(Math.min(append.getGlobalLsn(), reached.getLsn()));
     log.afterApplied(() -> noteFreshness(append.getFreshness(), reached.getLsn()));
     answer(from, request, reply -> reply.setAck(ack(reached)));
   }

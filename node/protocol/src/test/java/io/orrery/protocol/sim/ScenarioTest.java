@@ -56,6 +56,19 @@ class ScenarioTest {
   }
 
   @RepeatedTest(SEEDS)
+  void aStrongReadJustAfterAWriteNeedsNoFurtherWordFromTheWriteRegion() {
+    Script run = new Script(seed, policy(STRONG));
+    Write write = run.newWrite();
+    write.attempt(WEST, 0);
+    // The commit is on its way by now, and nothing will follow it.
+    run.scheduler.runFor(15 * MILLI);
+    run.network.cutOneWay(WEST, EAST);
+    run.within(1, "the write is acknowledged", write::answered);
+    assertThat(run.readAt(EAST, STRONG)).isEqualTo(EAST);
+    run.recover();
+  }
+
+  @RepeatedTest(SEEDS)
   void twoFailoversInARowLoseNothingUnderStrong() {
     Script run = new Script(seed, policy(STRONG)).underLoad();
     Entry first = run.complete(run.newWrite(), 1);
