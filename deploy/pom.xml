@@ -48,6 +48,11 @@
       <artifactId>azure-cosmos</artifactId>
       <scope>provided</scope>
     </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>jul-to-slf4j</artifactId>
+      <version>${slf4j.version}</version>
+    </dependency>
   </dependencies>
 
   <build>
@@ -76,7 +81,7 @@
               <target>
                 <property name="runtime.classpath" refid="maven.runtime.classpath"/>
                 <property name="compile.classpath" refid="maven.compile.classpath"/>
-                <ant antfile="src/main/ant/distribution.xml" target="lay-out"/>
+                <ant antfile="src/main/ant/distribution.xml" target="distribution"/>
               </target>
             </configuration>
           </execution>

@@ -32,7 +32,11 @@
     </unzip>
   </target>
 
-  <target name="lay-out" depends="repack">
+  <target name="distribution" depends="repack, lay-out, warm-up">
+    <touch file="${home}/lib/built"/>
+  </target>
+
+  <target name="lay-out">
     <!-- Deleted, not overwritten: a running cluster keeps the files that it has open. -->
     <delete dir="${home}"/>
     <copy todir="${home}"><fileset dir="${basedir}/src/main/dist"/></copy>
@@ -54,7 +58,24 @@
         <name name="**/*.jar"/>
       </restrict>
     </copy>
-    <touch file="${home}/lib/built"/>
+    <!-- The class archive holds for one order of jars, which a wildcard would not keep. -->
+    <manifestclasspath property="class.path" jarfile="${home}/lib/orrery.jar">
+      <classpath><sort><fileset dir="${home}/lib" includes="*.jar"/></sort></classpath>
+    </manifestclasspath>
+    <jar destfile="${home}/lib/orrery.jar">
+      <manifest>
+        <attribute name="Main-Class" value="io.orrery.deploy.Orrery"/>
+        <attribute name="Class-Path" value="${class.path}"/>
+        <attribute name="Enable-Native-Access" value="ALL-UNNAMED"/>
+      </manifest>
+    </jar>
+  </target>
+
+  <!-- If this fails, the distribution works all the same, and starts more slowly. -->
+  <target name="warm-up" unless="skipWarmUp">
+    <exec executable="${home}/bin/orrery" failifexecutionfails="false" osfamily="unix">
+      <arg value="warm-up"/>
+    </exec>
   </target>
 
   <target name="archive">

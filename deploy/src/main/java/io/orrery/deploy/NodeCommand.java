@@ -5,6 +5,7 @@ import io.orrery.server.config.NodeConfig;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
+import java.security.Security;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import picocli.CommandLine.Command;
@@ -26,6 +27,9 @@ final class NodeCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, ExecutionException {
+    // A peer may come back on another address, and its old one may by then be another peer's.
+    Security.setProperty("networkaddress.cache.ttl", "0");
+    Security.setProperty("networkaddress.cache.negative.ttl", "1");
     NodeConfig config = NodeConfig.read(file, System.getenv());
     String name = config.self().getName();
     PrintWriter out = spec.commandLine().getOut();

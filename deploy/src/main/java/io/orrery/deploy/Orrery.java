@@ -8,6 +8,7 @@ import io.orrery.server.config.Spellings;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.function.Function;
+import org.slf4j.bridge.SLF4JBridgeHandler;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ITypeConverter;
@@ -26,6 +27,15 @@ import picocli.CommandLine.TypeConversionException;
     subcommands = {
       UpCommand.class,
       NodeCommand.class,
+      StatusCommand.class,
+      FailoverCommand.class,
+      FaultCommand.class,
+      ConfigureCommand.class,
+      RegionCommand.class,
+      ConflictsCommand.class,
+      VerifyCommand.class,
+      SecretsCommand.class,
+      WarmUpCommand.class,
       ImportCommand.class,
       ChaosCommand.class,
       ExperimentCommand.class,
@@ -37,6 +47,9 @@ public final class Orrery {
   private Orrery() {}
 
   public static void main(String[] arguments) {
+    // gRPC logs through java.util.logging.
+    SLF4JBridgeHandler.removeHandlersForRootLogger();
+    SLF4JBridgeHandler.install();
     System.exit(commandLine().execute(arguments));
   }
 

@@ -9,7 +9,6 @@ import io.orrery.server.config.Spellings;
 import io.orrery.server.local.LocalCluster;
 import io.orrery.server.local.LocalOptions;
 import io.orrery.server.secrets.Identity;
-import io.orrery.server.secrets.Secrets;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -71,11 +70,7 @@ final class UpCommand implements Callable<Integer> {
           "The account endpoint's (default: ${DEFAULT-VALUE}). The 99 above it may be used too.")
   int port = LocalOptions.DEFAULT_PORT;
 
-  @Option(
-      names = "--key",
-      paramLabel = "KEY",
-      description = "The account key, in Base64 (default: $$ORRERY_KEY, or a generated one).")
-  @Nullable String key;
+  @Mixin SecretOptions secrets;
 
   @Option(names = "--insecure-http", description = "Serve plain HTTP as well as TLS.")
   boolean insecureHttp;
@@ -85,13 +80,6 @@ final class UpCommand implements Callable<Integer> {
       paramLabel = "ADDRESS",
       description = "Where clients are served (default: ${DEFAULT-VALUE}).")
   String bind = "127.0.0.1";
-
-  @Option(
-      names = "--host-names",
-      split = ",",
-      paramLabel = "NAME",
-      description = "More names for the generated certificate to cover.")
-  List<String> hostNames = List.of();
 
   @Option(
       names = "--certificate",
@@ -129,8 +117,7 @@ final class UpCommand implements Callable<Integer> {
             .wan(parse("--wan", wan, Spellings::roundTrip))
             .port(port)
             .bind(parse("--bind", bind, Spellings::bindAddress))
-            .hostNames(
-                hostNames.stream().map(h -> parse("--host-names", h, Spellings::host)).toList())
+            .hostNames(secrets.hostNames())
             .insecureHttp(insecureHttp);
     if (emulator) {
       checkArgument(
@@ -145,12 +132,7 @@ final class UpCommand implements Callable<Integer> {
     if (nodes != null) {
       options.nodes(nodes);
     }
-    String fromEnvironment = Objects.requireNonNullElse(System.getenv("ORRERY_KEY"), "");
-    if (key != null) {
-      options.key(parse("--key", key, Secrets::checkKey));
-    } else if (!fromEnvironment.isEmpty()) {
-      options.key(parse("ORRERY_KEY", fromEnvironment, Secrets::checkKey));
-    }
+    secrets.key().ifPresent(options::key);
     if (memory != null) {
       options.memory(parse("--memory", memory, Spellings::memory));
     }

@@ -99,7 +99,7 @@ public final class Secrets {
     return new Identity(folder.resolve(name + ".pem"), folder.resolve(name + ".key"));
   }
 
-  private Path accountKeyFile() {
+  public Path accountKeyFile() {
     return folder.resolve("account.key");
   }
 

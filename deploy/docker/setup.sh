@@ -1,0 +1,36 @@
+#!/bin/bash
+# Fills the volume of secrets that the nodes share, and hands the host what its clients need. It runs
+# once before the nodes, as root, because the host's folder may belong to anyone.
+set -euo pipefail
+secrets=/run/orrery
+host=/run/host
+
+orrery secrets "$secrets" --host-names "$ORRERY_HOST_NAMES" >/dev/null
+
+owner=(-o "$(stat -c %u "$host")" -g "$(stat -c %g "$host")")
+if [ -n "$ORRERY_OWN_CERTIFICATE" ]; then
+  install -m 600 "$host/certificate.pem" "$host/private-key.pem" "$secrets"
+  [ -f "$host/ca.pem" ] || install -m 644 "${owner[@]}" "$host/certificate.pem" "$host/ca.pem"
+else
+  install -m 644 "${owner[@]}" "$secrets/ca.pem" "$host/ca.pem"
+fi
+chown -R orrery:orrery "$secrets"
+
+install -m 600 "${owner[@]}" /dev/null "$host/cluster.json"
+cat >"$host/cluster.json" <<JSON
+{
+  "endpoint": "https://localhost:$ORRERY_PORT",
+  "key": "$(cat "$secrets/account.key")",
+  "caCertificate": "ca.pem",
+  "regions": [
+    {"name": "west", "endpoint": "https://localhost:$ORRERY_WEST_PORT"},
+    {"name": "east", "endpoint": "https://localhost:$ORRERY_EAST_PORT"},
+    {"name": "europe", "endpoint": "https://localhost:$ORRERY_EUROPE_PORT"}
+  ]
+}
+JSON
+
+echo "The account endpoint is https://localhost:$ORRERY_PORT"
+echo "The key is in $ORRERY_TLS_DIR/cluster.json"
+echo "Clients should trust $ORRERY_TLS_DIR/ca.pem"
+echo "Try: ./orrery status --data $ORRERY_TLS_DIR"

@@ -1,0 +1,16 @@
+package io.orrery.deploy;
+
+import io.orrery.client.OrreryClient;
+import io.orrery.deploy.status.StatusText;
+import io.orrery.deploy.status.StatusView;
+import java.io.IOException;
+import picocli.CommandLine.Command;
+
+@Command(name = "status", description = "Show regions, nodes, leaders and lag.")
+final class StatusCommand extends AdminCommand {
+  @Override
+  void run(OrreryClient client) throws IOException {
+    StatusView status = StatusView.of(client.admin().status().execute());
+    print(status, new StatusText(status).full());
+  }
+}
