@@ -40,7 +40,7 @@ public record ClusterFile(String endpoint, String key, String caCertificate, Lis
     regions = List.copyOf(regions);
   }
 
-  /** Reads the file, or the cluster.json in a folder. */
+  /** Reads the file, or the cluster.json in a folder. A relative path starts from that folder. */
   public static ClusterFile read(Path fileOrFolder) throws IOException {
     Path file = resolve(fileOrFolder);
     try {
@@ -48,7 +48,9 @@ public record ClusterFile(String endpoint, String key, String caCertificate, Lis
       if (cluster == null) {
         throw new IOException(file + " is not a cluster file: it holds null");
       }
-      return cluster;
+      // A file written inside a container cannot know where its folder is on the host.
+      Path trusted = file.toAbsolutePath().resolveSibling(cluster.caCertificate);
+      return new ClusterFile(cluster.endpoint, cluster.key, trusted.toString(), cluster.regions);
     } catch (JsonProcessingException e) {
       // Jackson's message quotes the text around a fault, which may be the key, so it is dropped.
       throw new IOException(file + " is not a cluster file: " + describe(e));

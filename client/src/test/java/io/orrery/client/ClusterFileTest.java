@@ -34,6 +34,13 @@ class ClusterFileTest {
   }
 
   @Test
+  void findsACertificateBesideTheFile() throws IOException {
+    new ClusterFile(CLUSTER.endpoint(), CLUSTER.key(), "ca.pem", List.of()).write(folder);
+
+    assertThat(ClusterFile.read(folder).caCertificate()).isEqualTo(folder + "/ca.pem");
+  }
+
+  @Test
   void namesTheFaultAndNeverTheKey() throws IOException {
     Path file = Files.writeString(folder.resolve("cluster.json"), "{\n\"key\": c2VjcmV0}");
     assertThatThrownBy(() -> ClusterFile.read(folder))
