@@ -118,9 +118,12 @@ public final class Containers {
   /** Also writes the kind into the definition, where SDKs look for it. */
   private static KeyScheme settleScheme(ObjectNode key, int levels) {
     String kind = ContainerPolicies.settleChoice(key, "kind", "Hash", "MultiHash");
-    String version = key.hasNonNull("version") ? key.get("version").toString() : "";
-    if (!List.of("", "1", "2").contains(version)) {
-      throw badRequest("partitionKey.version must be 1 or 2.");
+    String version = "";
+    if (key.hasNonNull("version")) {
+      // The Java SDK sends "V2", and the JavaScript SDK needs it back as a number.
+      version =
+          ContainerPolicies.settleChoice(key, "version", "1", "2", "V1", "V2").replace("V", "");
+      key.put("version", Integer.parseInt(version));
     }
     if (kind.equals("MultiHash")) {
       if (version.equals("1")) {

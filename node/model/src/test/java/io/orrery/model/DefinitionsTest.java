@@ -22,6 +22,12 @@ class DefinitionsTest {
     assertThat(Containers.parse(Containers.render(container))).isEqualTo(container);
   }
 
+  @Test
+  void aVersionGivenAsAStringBecomesANumber() {
+    Container container = parse("{\"paths\":[\"/k\"],\"version\":\"V2\"}", "\"x\":1");
+    assertThat(container.getDefinition().toStringUtf8()).contains("\"version\":2");
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',

@@ -117,13 +117,17 @@ final class RestResponses {
     return json;
   }
 
-  /** SDKs file session tokens under this path, and drop those that come without it. */
+  /** SDKs file session tokens under this path, and build their links to containers from it. */
   private static String ownerPath(ResourcePath path, Response response) {
     String database = path.byRid() ? response.getDatabase() : path.database();
     String container = path.byRid() ? response.getContainer() : path.container();
-    return database.isEmpty() || !path.kind().isInContainer()
-        ? ""
-        : "dbs/" + PercentEncoding.encode(database) + "/colls/" + PercentEncoding.encode(container);
+    if (database.isEmpty() || path.kind() == ResourceKind.DATABASE) {
+      return "";
+    }
+    String owner = "dbs/" + PercentEncoding.encode(database);
+    return path.kind().isInContainer()
+        ? owner + "/colls/" + PercentEncoding.encode(container)
+        : owner;
   }
 
   private static ByteString error(Response response) {
