@@ -22,6 +22,13 @@ import java.util.function.Supplier;
 
 /** Serves Cosmos DB's REST API on connections that a listener has accepted. */
 public final class CosmosApi {
+  /** User events for a connection's pipeline. */
+  public enum Signal {
+    /** Answer one more request, with "Connection: close", or close soon if none comes. */
+    DRAIN,
+    CLOSE
+  }
+
   /** Holds the longest names and id, with every byte escaped. */
   static final int MAX_REQUEST_LINE_BYTES = 16 << 10;
 
@@ -39,7 +46,7 @@ public final class CosmosApi {
   private final Authenticator authenticator;
   private final boolean insecureHttp;
 
-  /** Unless {@code insecureHttp} is set, a request without TLS is told to use it. */
+  /** Unless {@code insecureHttp} is set, only the health check is served without TLS. */
   public CosmosApi(
       Supplier<Engine> engine,
       Engine.Entrance entrance,

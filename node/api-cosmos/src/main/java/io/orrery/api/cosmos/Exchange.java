@@ -49,8 +49,8 @@ final class Exchange {
     owesContinue = HttpUtil.is100ContinueExpected(head);
     try {
       checkDecoded(head);
-      api.checkTransport(secure);
       if (!isHealthCheck()) {
+        api.checkTransport(secure);
         request = api.authenticate(head);
       }
       checkSize(HttpUtil.getContentLength(head, 0L));
@@ -87,6 +87,10 @@ final class Exchange {
 
   boolean keepsAlive() {
     return keepAlive;
+  }
+
+  void makeLast() {
+    keepAlive = false;
   }
 
   /** True once, if the client is waiting to be told to send its body. */

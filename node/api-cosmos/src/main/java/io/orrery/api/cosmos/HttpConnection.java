@@ -1,8 +1,11 @@
 package io.orrery.api.cosmos;
 
-import io.netty.channel.ChannelFutureListener;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.netty.buffer.Unpooled;
+import io.netty.channel.ChannelDuplexHandler;
 import io.netty.channel.ChannelHandlerContext;
-import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.ChannelPromise;
 import io.netty.handler.codec.DecoderException;
 import io.netty.handler.codec.http.DefaultFullHttpResponse;
 import io.netty.handler.codec.http.FullHttpResponse;
@@ -25,17 +28,21 @@ import org.slf4j.LoggerFactory;
  * Runs one connection's requests one at a time, so that those sent ahead take effect, and are
  * answered, in order. Everything here happens on the connection's event loop.
  */
-final class HttpConnection extends ChannelInboundHandlerAdapter {
+final class HttpConnection extends ChannelDuplexHandler {
   private static final Logger LOG = LoggerFactory.getLogger(HttpConnection.class);
 
   /** With more requests than this unanswered, the socket is not read. */
   private static final int MAX_WAITING = 4;
+
+  /** A busy client is given this long to send the request whose answer tells it to leave. */
+  private static final int DRAIN_IDLE_MILLIS = 500;
 
   private final CosmosApi api;
   private final boolean secure;
   private final Queue<Exchange> unanswered = new ArrayDeque<>();
   private @Nullable Exchange receiving;
   private boolean running;
+  private boolean draining;
   private boolean closing;
 
   HttpConnection(CosmosApi api, boolean secure) {
@@ -85,7 +92,10 @@ final class HttpConnection extends ChannelInboundHandlerAdapter {
 
   @Override
   public void userEventTriggered(ChannelHandlerContext context, Object event) {
-    if (event instanceof IdleStateEvent) {
+    if (event == CosmosApi.Signal.DRAIN) {
+      draining = true;
+      context.executor().schedule(() -> closeIfIdle(context), DRAIN_IDLE_MILLIS, MILLISECONDS);
+    } else if (event == CosmosApi.Signal.CLOSE || event instanceof IdleStateEvent) {
       close(context);
     }
   }
@@ -147,12 +157,32 @@ final class HttpConnection extends ChannelInboundHandlerAdapter {
 
   private void answer(ChannelHandlerContext context, Response response) {
     Exchange exchange = unanswered.remove();
+    if (draining) {
+      exchange.makeLast();
+    }
     FullHttpResponse http = exchange.answer(response, context.alloc());
     if (exchange.keepsAlive()) {
       context.write(http, context.voidPromise());
     } else {
       closing = true;
-      context.writeAndFlush(http).addListener(ChannelFutureListener.CLOSE);
+      context.writeAndFlush(http).addListener(written -> context.close());
+    }
+  }
+
+  /** Once draining, a request to close the channel waits for the drain to do it. */
+  @Override
+  public void close(ChannelHandlerContext context, ChannelPromise promise) {
+    if (draining) {
+      context.channel().closeFuture().addListener(closed -> promise.trySuccess());
+    } else {
+      context.close(promise);
+    }
+  }
+
+  private void closeIfIdle(ChannelHandlerContext context) {
+    if (unanswered.isEmpty() && !closing) {
+      closing = true;
+      context.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(written -> context.close());
     }
   }
 

@@ -16,6 +16,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -23,11 +24,13 @@ import org.slf4j.LoggerFactory;
 /**
  * Serves one client's stream. A call counts against the stream's limits until its response has been
  * handed to gRPC, so a client that sends too fast or reads too slowly is held back by flow control
- * and loses nothing. Only {@link #respond} runs outside the event loop.
+ * and loses nothing. Only {@link #respond} and {@link #drain} run outside the event loop.
  */
 final class CallStream implements StreamObserver<RequestBatch> {
   static final Status OUTAGE = Status.UNAVAILABLE.withDescription("The region is out of service.");
 
+  private static final Status STOPPING =
+      Status.UNAVAILABLE.withDescription("The node is stopping.");
   private static final Logger LOG = LoggerFactory.getLogger(CallStream.class);
   private static final int MAX_OPEN_CALLS = 1024;
   private static final long MAX_HELD_BYTES = 16 << 20;
@@ -36,6 +39,7 @@ final class CallStream implements StreamObserver<RequestBatch> {
   private final Executor eventLoop;
   private final Function<Request, CompletableFuture<Response>> engine;
   private final BooleanSupplier outage;
+  private final Consumer<CallStream> onEnd;
   private final BatchingStream<Response, ResponseBatch> responses;
 
   /** What is left of the latest batch. The next is asked for only when this is empty. */
@@ -47,17 +51,20 @@ final class CallStream implements StreamObserver<RequestBatch> {
   private int openCalls;
   private boolean awaitingBatch = true;
   private boolean halfClosed;
+  private boolean draining;
   private boolean ended;
 
   CallStream(
       ServerCallStreamObserver<ResponseBatch> stream,
       Executor eventLoop,
       Function<Request, CompletableFuture<Response>> engine,
-      BooleanSupplier outage) {
+      BooleanSupplier outage,
+      Consumer<CallStream> onEnd) {
     this.stream = stream;
     this.eventLoop = eventLoop;
     this.engine = engine;
     this.outage = outage;
+    this.onEnd = onEnd;
     // The limits here bound its queue, so it never has to refuse a response.
     responses = new BatchingStream<>(stream, this::release, eventLoop, Long.MAX_VALUE);
     stream.setOnCancelHandler(this::end);
@@ -83,11 +90,21 @@ final class CallStream implements StreamObserver<RequestBatch> {
     advance();
   }
 
+  void drain() {
+    eventLoop.execute(
+        () -> {
+          draining = true;
+          advance();
+        });
+  }
+
   private void advance() {
     if (outage.getAsBoolean()) {
-      dropClient();
+      fail(OUTAGE);
+    } else if (draining && openCalls == 0) {
+      fail(STOPPING);
     }
-    if (ended) {
+    if (ended || draining) {
       return;
     }
     while (!waiting.isEmpty() && openCalls < MAX_OPEN_CALLS && heldBytes.get() < MAX_HELD_BYTES) {
@@ -120,7 +137,7 @@ final class CallStream implements StreamObserver<RequestBatch> {
 
   private void respond(long callId, int requestSize, Response answer) {
     if (outage.getAsBoolean()) {
-      eventLoop.execute(this::dropClient);
+      eventLoop.execute(() -> fail(OUTAGE));
       return;
     }
     Response response =
@@ -137,22 +154,23 @@ final class CallStream implements StreamObserver<RequestBatch> {
     }
     heldBytes.addAndGet(-size);
     openCalls -= batch.size();
-    if (halfClosed || !waiting.isEmpty()) {
+    if (halfClosed || draining || !waiting.isEmpty()) {
       eventLoop.execute(this::advance);
     }
     return ResponseBatch.newBuilder().addAllResponses(batch).build();
   }
 
-  private void dropClient() {
+  private void fail(Status status) {
     if (!ended) {
       end();
-      stream.onError(OUTAGE.asException());
+      stream.onError(status.asException());
     }
   }
 
   private void end() {
     ended = true;
     responses.close();
+    onEnd.accept(this);
   }
 
   private static Response internalError(Throwable failure) {

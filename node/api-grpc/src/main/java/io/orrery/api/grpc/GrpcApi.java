@@ -20,7 +20,9 @@ import io.orrery.proto.api.Request;
 import io.orrery.proto.api.RequestBatch;
 import io.orrery.proto.api.Response;
 import io.orrery.proto.api.ResponseBatch;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 
@@ -40,6 +42,8 @@ public final class GrpcApi {
   private final Engine.Entrance entrance;
   private final Endpoints endpoints;
   private final Authenticator authenticator;
+  private final Set<CallStream> streams = ConcurrentHashMap.newKeySet();
+  private volatile boolean draining;
 
   public GrpcApi(
       Supplier<Engine> engine,
@@ -58,6 +62,12 @@ public final class GrpcApi {
         .build();
   }
 
+  /** Ends each stream with UNAVAILABLE, once the calls that it has begun are answered. */
+  public void drain() {
+    draining = true;
+    streams.forEach(CallStream::drain);
+  }
+
   private ServerCall.Listener<RequestBatch> startStream(
       ServerCall<RequestBatch, ResponseBatch> call, Metadata headers) {
     Status admission = admit(headers);
@@ -69,12 +79,22 @@ public final class GrpcApi {
     String authority = requireNonNullElse(call.getAuthority(), "");
     return ServerCalls.<RequestBatch, ResponseBatch>asyncBidiStreamingCall(
             responses ->
-                new CallStream(
-                    (ServerCallStreamObserver<ResponseBatch>) responses,
-                    connection.eventLoop(),
-                    request -> execute(request, connection.secure(), authority),
-                    () -> engine.get().dropsClients()))
+                track(
+                    new CallStream(
+                        (ServerCallStreamObserver<ResponseBatch>) responses,
+                        connection.eventLoop(),
+                        request -> execute(request, connection.secure(), authority),
+                        () -> engine.get().dropsClients(),
+                        streams::remove)))
         .startCall(call, headers);
+  }
+
+  private CallStream track(CallStream stream) {
+    streams.add(stream);
+    if (draining) {
+      stream.drain();
+    }
+    return stream;
   }
 
   private Status admit(Metadata headers) {

@@ -20,6 +20,7 @@ import io.orrery.model.Authenticator;
 import io.orrery.proto.BatchingStream;
 import java.io.IOException;
 import java.net.BindException;
+import java.time.Duration;
 import java.time.InstantSource;
 import javax.net.ssl.SSLException;
 
@@ -29,10 +30,12 @@ public final class ClientListener implements AutoCloseable {
   private static final int CLOSE_SECONDS = 5;
 
   private final Server server;
+  private final GrpcApi grpc;
   private final ChannelGroup connections;
   private final int port;
 
-  private ClientListener(Server server, ChannelGroup connections) {
+  private ClientListener(Server server, GrpcApi grpc, ChannelGroup connections) {
+    this.grpc = grpc;
     this.server = server;
     this.connections = connections;
     port = server.getPort();
@@ -72,7 +75,7 @@ public final class ClientListener implements AutoCloseable {
             .addService(grpc.service())
             .build();
     try {
-      return new ClientListener(server.start(), connections);
+      return new ClientListener(server.start(), grpc, connections);
     } catch (IOException e) {
       Throwables.throwIfInstanceOf(Throwables.getRootCause(e), BindException.class);
       throw e;
@@ -83,11 +86,27 @@ public final class ClientListener implements AutoCloseable {
     return port;
   }
 
+  /**
+   * Frees the port, lets requests under way finish and tells clients to go elsewhere. Returns when
+   * the last connection has closed, or at the limit.
+   */
+  public void drain(Duration limit) {
+    signal(CosmosApi.Signal.DRAIN);
+    server.shutdown();
+    grpc.drain();
+    connections.newCloseFuture().awaitUninterruptibly(limit.toMillis());
+  }
+
   /** Frees the port and closes every connection, without waiting for answers under way. */
   @Override
   public void close() {
     server.shutdownNow();
+    signal(CosmosApi.Signal.CLOSE);
     connections.close().awaitUninterruptibly(CLOSE_SECONDS, SECONDS);
+  }
+
+  private void signal(CosmosApi.Signal signal) {
+    connections.forEach(connection -> connection.pipeline().fireUserEventTriggered(signal));
   }
 
   /** Browsers and curl offer HTTP/2 as well, so it is chosen only for a client with no other. */
