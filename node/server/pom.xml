@@ -11,6 +11,11 @@
   <artifactId>orrery-server</artifactId>
   <description>Configuration, wiring and life cycle</description>
 
+  <properties>
+    <!-- When an endpoint fails, the Java Cosmos SDK looks up host names of its own making. -->
+    <test.jvm.options>-Dorg.slf4j.simpleLogger.log.com.azure=off "-Djdk.net.hosts.file=${project.basedir}/src/test/resources/hosts"</test.jvm.options>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.orrery</groupId>
@@ -30,6 +35,11 @@
       <groupId>org.yaml</groupId>
       <artifactId>snakeyaml</artifactId>
       <version>2.7</version>
+    </dependency>
+    <dependency>
+      <groupId>com.azure</groupId>
+      <artifactId>azure-cosmos</artifactId>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 </project>

@@ -1,0 +1,104 @@
+package io.orrery.server.sdk;
+
+import static io.orrery.proto.api.ConsistencyLevel.SESSION;
+import static io.orrery.proto.api.ConsistencyLevel.STRONG;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Runs the scripts in src/test/js, each against a cluster of its own. Needs Node.js and npm. */
+@Tag("extended")
+class JavaScriptSdkTest {
+  private static final Path SCRIPTS = Path.of("src/test/js");
+
+  @TempDir Path folder;
+
+  @BeforeAll
+  static void installTheSdk(@TempDir Path logs) throws Exception {
+    run(logs, Map.of(), "npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund");
+  }
+
+  @Test
+  void items() throws Exception {
+    try (TestAccount account = TestAccount.oneNode(folder)) {
+      runScript("items.test.js", account);
+    }
+  }
+
+  @Test
+  void regions() throws Exception {
+    try (TestAccount account = TestAccount.threeRegions(folder, SESSION, Duration.ofMillis(200))) {
+      runScript("regions.test.js", account);
+    }
+  }
+
+  @Test
+  void isolation() throws Exception {
+    try (TestAccount account = TestAccount.threeRegions(folder, STRONG, Duration.ZERO)) {
+      runScript("isolation.test.js", account);
+    }
+  }
+
+  private void runScript(String script, TestAccount account) throws Exception {
+    // The script asks here for a failover or a fault at the moment it wants one.
+    HttpServer operator = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+    operator.createContext(
+        "/failover/east", call -> operate(call, () -> account.failover("east", false)));
+    operator.createContext("/isolate/west", call -> operate(call, () -> account.isolate("west")));
+    operator.start();
+    try {
+      Map<String, String> environment =
+          Map.of(
+              "ORRERY_ENDPOINT", account.endpoint(),
+              "ORRERY_KEY", account.key(),
+              "ORRERY_CA", account.caCertificate().toString(),
+              "ORRERY_OPERATOR", "http://127.0.0.1:" + operator.getAddress().getPort());
+      String report = run(folder, environment, "node", "--test-reporter=spec", script);
+      assertThat(report).containsPattern("pass [1-9]");
+      System.out.print(report);
+    } finally {
+      operator.stop(0);
+    }
+  }
+
+  private static void operate(HttpExchange call, Runnable action) throws IOException {
+    try (call) {
+      try {
+        action.run();
+        call.sendResponseHeaders(200, -1);
+      } catch (RuntimeException | AssertionError e) {
+        call.sendResponseHeaders(500, 0);
+        call.getResponseBody().write(e.toString().getBytes(UTF_8));
+      }
+    }
+  }
+
+  private static String run(Path logs, Map<String, String> environment, String... command)
+      throws IOException, InterruptedException {
+    Path log = logs.resolve("output.log");
+    ProcessBuilder builder = new ProcessBuilder(command).directory(SCRIPTS.toFile());
+    builder.environment().putAll(environment);
+    Process process = builder.redirectErrorStream(true).redirectOutput(log.toFile()).start();
+    try {
+      boolean passed = process.waitFor(3, TimeUnit.MINUTES) && process.exitValue() == 0;
+      String output = Files.readString(log);
+      assertThat(passed).withFailMessage("%s failed:%n%s", command[0], output).isTrue();
+      return output;
+    } finally {
+      process.destroyForcibly();
+    }
+  }
+}

@@ -1,0 +1,103 @@
+package io.orrery.server.sdk;
+
+import com.azure.cosmos.CosmosAsyncClient;
+import com.azure.cosmos.CosmosAsyncContainer;
+import com.azure.cosmos.CosmosClient;
+import com.azure.cosmos.CosmosClientBuilder;
+import com.azure.cosmos.CosmosContainer;
+import com.azure.cosmos.CosmosException;
+import com.azure.cosmos.models.CosmosContainerProperties;
+import com.azure.cosmos.models.CosmosItemResponse;
+import com.azure.cosmos.models.PartitionKey;
+import com.azure.cosmos.models.ThroughputProperties;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.IntSupplier;
+import java.util.function.UnaryOperator;
+
+/** Makes clients of the official Java SDK for one account, and closes them. */
+final class JavaSdk implements AutoCloseable {
+  static final String DATABASE = "java";
+
+  private static final String TRUST_STORE = "javax.net.ssl.trustStore";
+  private static final String TRUST_STORE_PASSWORD = "javax.net.ssl.trustStorePassword";
+
+  private final TestAccount account;
+  private final List<Runnable> closers = new ArrayList<>();
+
+  /** The SDK takes certificates from the JVM's trust store alone, so this sets it. */
+  JavaSdk(TestAccount account) throws IOException, GeneralSecurityException {
+    this.account = account;
+    Path file = account.caCertificate().resolveSibling("trust.p12");
+    try (OutputStream out = Files.newOutputStream(file)) {
+      account.trustStore().store(out, "changeit".toCharArray());
+    }
+    System.setProperty(TRUST_STORE, file.toString());
+    System.setProperty(TRUST_STORE_PASSWORD, "changeit");
+  }
+
+  CosmosClient client(UnaryOperator<CosmosClientBuilder> options) {
+    CosmosClient client = options.apply(builder()).buildClient();
+    closers.add(client::close);
+    return client;
+  }
+
+  /** Only the asynchronous client has the conflicts feed. */
+  CosmosAsyncContainer asyncContainer(String id) {
+    CosmosAsyncClient client = builder().buildAsyncClient();
+    closers.add(client::close);
+    return client.getDatabase(DATABASE).getContainer(id);
+  }
+
+  private CosmosClientBuilder builder() {
+    return new CosmosClientBuilder().endpoint(account.endpoint()).key(account.key()).gatewayMode();
+  }
+
+  /** Creates a container whose partition key is /id. */
+  static CosmosContainer create(CosmosClient client, String id, int partitions) {
+    return create(client, new CosmosContainerProperties(id, "/id"), partitions);
+  }
+
+  static CosmosContainer create(
+      CosmosClient client, CosmosContainerProperties definition, int partitions) {
+    client.createDatabaseIfNotExists(DATABASE);
+    client
+        .getDatabase(DATABASE)
+        .createContainer(
+            definition, ThroughputProperties.createManualThroughput(6_000 * partitions));
+    return container(client, definition.getId());
+  }
+
+  static CosmosContainer container(CosmosClient client, String id) {
+    return client.getDatabase(DATABASE).getContainer(id);
+  }
+
+  static CosmosItemResponse<Note> read(CosmosContainer container, String id) {
+    return container.readItem(id, new PartitionKey(id), Note.class);
+  }
+
+  static int readStatus(CosmosContainer container, String id) {
+    return status(() -> read(container, id).getStatusCode());
+  }
+
+  /** The status of a call, whether the SDK returns it or throws it. */
+  static int status(IntSupplier call) {
+    try {
+      return call.getAsInt();
+    } catch (CosmosException e) {
+      return e.getStatusCode();
+    }
+  }
+
+  @Override
+  public void close() {
+    closers.forEach(Runnable::run);
+    System.clearProperty(TRUST_STORE);
+    System.clearProperty(TRUST_STORE_PASSWORD);
+  }
+}

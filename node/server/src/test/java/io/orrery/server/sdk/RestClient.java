@@ -1,0 +1,76 @@
+package io.orrery.server.sdk;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.orrery.proto.KeySignature;
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.security.GeneralSecurityException;
+import java.time.Duration;
+import java.time.Instant;
+
+/** Sends signed requests with the JDK's HTTP client, as an application without an SDK would. */
+final class RestClient {
+  private static final ObjectMapper MAPPER = new ObjectMapper();
+
+  record Answer(int status, HttpResponse<String> http) {
+    String header(String name) {
+      return http.headers().firstValue(name).orElse("");
+    }
+
+    JsonNode json() throws IOException {
+      return MAPPER.readTree(http.body());
+    }
+  }
+
+  private final TestAccount account;
+  private final HttpClient http;
+
+  RestClient(TestAccount account) throws IOException, GeneralSecurityException {
+    this.account = account;
+    http = HttpClient.newBuilder().sslContext(account.tls()).build();
+  }
+
+  /** {@code path} gives names, has no outer slashes, and needs no escaping. */
+  Answer call(String method, String path, String body, String... headers) throws Exception {
+    return send(request(method, path, body.getBytes(UTF_8), headers));
+  }
+
+  HttpRequest.Builder request(String method, String path, byte[] body, String... headers) {
+    String[] segments = path.split("/");
+    boolean feed = segments.length % 2 == 1;
+    String type = segments[segments.length - (feed ? 1 : 2)];
+    String link = feed ? path.substring(0, Math.max(0, path.lastIndexOf('/'))) : path;
+    HttpRequest.Builder request =
+        unsigned(path)
+            .method(method, HttpRequest.BodyPublishers.ofByteArray(body))
+            .headers(signature(method, type, link));
+    for (int i = 0; i < headers.length; i += 2) {
+      request.setHeader(headers[i], headers[i + 1]);
+    }
+    return request;
+  }
+
+  HttpRequest.Builder unsigned(String path) {
+    return HttpRequest.newBuilder(URI.create(account.endpoint() + "/" + path))
+        .timeout(Duration.ofSeconds(30));
+  }
+
+  /** Header names and values, alternating. */
+  String[] signature(String method, String type, String link) {
+    String date = KeySignature.date(Instant.now());
+    String authorization = new KeySignature(account.key()).authorization(method, type, link, date);
+    return new String[] {"x-ms-date", date, "authorization", authorization};
+  }
+
+  Answer send(HttpRequest.Builder request) throws IOException, InterruptedException {
+    HttpResponse<String> response =
+        http.send(request.build(), HttpResponse.BodyHandlers.ofString());
+    return new Answer(response.statusCode(), response);
+  }
+}

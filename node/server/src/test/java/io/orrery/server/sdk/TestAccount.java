@@ -1,0 +1,116 @@
+package io.orrery.server.sdk;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.orrery.proto.api.AdminRequest;
+import io.orrery.proto.api.ConsistencyLevel;
+import io.orrery.proto.api.Failover;
+import io.orrery.proto.api.Fault;
+import io.orrery.proto.api.Nothing;
+import io.orrery.proto.api.Request;
+import io.orrery.proto.api.Response;
+import io.orrery.server.local.LocalCluster;
+import io.orrery.server.local.LocalOptions;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.security.cert.CertificateFactory;
+import java.time.Duration;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManagerFactory;
+
+/** A cluster in this process, with what a client needs to reach it and an operator's controls. */
+final class TestAccount implements AutoCloseable {
+  private final LocalCluster cluster;
+  private final GrpcCaller operator;
+
+  private TestAccount(LocalOptions options) throws Exception {
+    cluster = LocalCluster.start(options.nodes(1).freePorts());
+    operator = new GrpcCaller(this, key());
+  }
+
+  static TestAccount oneNode(Path folder) throws Exception {
+    return new TestAccount(LocalOptions.in(folder).regions("west"));
+  }
+
+  static TestAccount threeRegions(Path folder, ConsistencyLevel level, Duration roundTrip)
+      throws Exception {
+    return new TestAccount(
+        LocalOptions.in(folder)
+            .regions("west", "east", "europe")
+            .consistency(level)
+            .wan(roundTrip));
+  }
+
+  String endpoint() {
+    return cluster.endpoint();
+  }
+
+  String endpoint(String region) {
+    return cluster.regionEndpoint(region);
+  }
+
+  String key() {
+    return cluster.key();
+  }
+
+  Path caCertificate() {
+    return cluster.caCertificate();
+  }
+
+  KeyStore trustStore() throws IOException, GeneralSecurityException {
+    KeyStore store = KeyStore.getInstance("PKCS12");
+    store.load(null, null);
+    try (InputStream pem = Files.newInputStream(caCertificate())) {
+      store.setCertificateEntry(
+          "orrery", CertificateFactory.getInstance("X.509").generateCertificate(pem));
+    }
+    return store;
+  }
+
+  SSLContext tls() throws IOException, GeneralSecurityException {
+    TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
+    trust.init(trustStore());
+    SSLContext tls = SSLContext.getInstance("TLS");
+    tls.init(null, trust.getTrustManagers(), null);
+    return tls;
+  }
+
+  String writeRegion() {
+    return call(Request.newBuilder().setReadAccount(Nothing.getDefaultInstance()))
+        .getAccount()
+        .getWriteRegion();
+  }
+
+  void failover(String region, boolean force) {
+    Failover.Builder failover = Failover.newBuilder().setRegion(region).setForce(force);
+    call(Request.newBuilder().setAdmin(AdminRequest.newBuilder().setFailover(failover)));
+  }
+
+  void isolate(String region) {
+    inject(Fault.newBuilder().setKind(Fault.Kind.ISOLATE).setA(region));
+  }
+
+  void heal() {
+    inject(Fault.newBuilder().setKind(Fault.Kind.HEAL));
+  }
+
+  @Override
+  public void close() {
+    operator.close();
+    cluster.close();
+  }
+
+  private void inject(Fault.Builder fault) {
+    call(Request.newBuilder().setAdmin(AdminRequest.newBuilder().setFault(fault)));
+  }
+
+  private Response call(Request.Builder request) {
+    Response response = operator.call(request.build());
+    assertThat(response.getStatus()).as(response.getMessage()).isEqualTo(200);
+    return response;
+  }
+}
