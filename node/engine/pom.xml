@@ -17,5 +17,12 @@
       <artifactId>orrery-control</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>io.orrery</groupId>
+      <artifactId>orrery-replication</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

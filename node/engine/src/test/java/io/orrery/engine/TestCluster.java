@@ -6,6 +6,7 @@ import io.orrery.proto.catalog.NodeInfo;
 import io.orrery.proto.catalog.NodeRole;
 import io.orrery.replication.NodeResources;
 import io.orrery.replication.Tuning;
+import io.orrery.replication.net.PeerCertificate;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;

@@ -1,4 +1,4 @@
-package io.orrery.engine;
+package io.orrery.replication.net;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -11,12 +11,12 @@ import java.util.Base64;
 import java.util.List;
 
 /** A throwaway peer certificate, made once by the JDK's keytool. */
-record PeerCertificate(Path certificate, Path key) {
+public record PeerCertificate(Path certificate, Path key) {
   private static final char[] PASSWORD = "changeit".toCharArray();
 
-  static final PeerCertificate SHARED = generate();
+  public static final PeerCertificate SHARED = generate();
 
-  private static PeerCertificate generate() {
+  static PeerCertificate generate() {
     try {
       Path folder = Files.createTempDirectory(Files.createDirectories(Path.of("target")), "peer");
       Path store = folder.resolve("peer.p12");

@@ -1,0 +1,90 @@
+package io.orrery.replication.raft;
+
+import static io.orrery.replication.raft.TestGroup.soon;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.orrery.replication.Folders;
+import io.orrery.replication.raft.TestGroup.Member;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class RaftReplicaTest {
+  private static final Duration PATIENCE = Duration.ofSeconds(30);
+
+  @TempDir Path folder;
+
+  @Test
+  void aFailedApplyStopsTheReplicaAndAReopenedOneTakesUpFromThatEntry() throws IOException {
+    try (TestGroup group = new TestGroup(folder, 1)) {
+      Member only = group.leader();
+      RuntimeException fault = new IllegalStateException("cannot apply");
+      CompletableFuture<Void> bothProposed = new CompletableFuture<>();
+      only.propose("a").join();
+      only.beforeApply =
+          entry -> {
+            if (entry.equals("b")) {
+              bothProposed.join();
+              throw fault;
+            }
+          };
+
+      CompletableFuture<Void> failing = only.propose("b");
+      CompletableFuture<Void> next = only.propose("c");
+      bothProposed.complete(null);
+
+      assertThat(only.failure).succeedsWithin(PATIENCE).isSameAs(fault);
+      assertThat(List.of(failing, next)).allSatisfy(sent -> assertThatThrownBy(sent::join));
+      only.close();
+      assertThat(only.applied).containsExactly("a");
+
+      only.beforeApply = entry -> {};
+      only.open();
+      soon().untilAsserted(() -> assertThat(only.applied).startsWith("a", "b"));
+    }
+  }
+
+  @Test
+  void anOversizedEntryIsRefusedWithoutCostingTheTerm() throws IOException {
+    try (TestGroup group = new TestGroup(folder, 1)) {
+      Member only = group.leader();
+      long term = only.raft.leadingTerm();
+      String largest = "x".repeat(TestGroup.MAX_ENTRY_BYTES);
+
+      assertThatThrownBy(() -> only.propose(largest + largest))
+          .isInstanceOf(IllegalArgumentException.class);
+      only.propose(largest).join();
+
+      assertThat(only.raft.leadingTerm()).isEqualTo(term);
+      assertThat(only.applied).containsExactly(largest);
+    }
+  }
+
+  @Test
+  void theLogIsPurgedUpToWhatIsFlushedAndNoFurther() throws IOException {
+    try (TestGroup group = new TestGroup(folder, 1, 1 << 20)) {
+      Member only = group.leader();
+      // They fill three segments and a half, and the flush stops within the second.
+      List<String> entries = IntStream.range(0, 450).mapToObj(i -> i + "x".repeat(64_000)).toList();
+      only.unflushedFrom = entries.get(200);
+      entries.forEach(entry -> only.propose(entry).join());
+
+      soon()
+          .until(
+              () ->
+                  Folders.list(only.logFolder()).stream()
+                      .noneMatch(file -> file.getFileName().toString().startsWith("log_0-")));
+      only.close();
+      only.open();
+
+      soon().until(() -> only.applied.size() == entries.size());
+      assertThat(only.applied.equals(entries)).isTrue();
+    }
+  }
+}
