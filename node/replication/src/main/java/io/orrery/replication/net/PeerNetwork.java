@@ -24,6 +24,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
+import java.util.logging.Level;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -42,6 +43,17 @@ public final class PeerNetwork implements AutoCloseable {
   private static final long RECONNECT_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
   private static final CompletableFuture<Frame.Builder> NO_ANSWER =
       failedFuture(new PeerException("a message has no answer", true));
+
+  // Held here, since java.util.logging forgets the level of a logger that nobody refers to.
+  private static final java.util.logging.Logger GRPC_LOG =
+      java.util.logging.Logger.getLogger("io.grpc");
+
+  static {
+    // gRPC prints a stack trace whenever a peer hangs up or its name does not resolve.
+    if (GRPC_LOG.getLevel() == null) {
+      GRPC_LOG.setLevel(Level.SEVERE);
+    }
+  }
 
   private final NodeInfo self;
   private final PeerTls tls;

@@ -10,14 +10,19 @@ import io.netty.handler.ssl.SslContext;
 import io.orrery.proto.api.Nothing;
 import io.orrery.proto.catalog.NodeInfo;
 import io.orrery.proto.peer.Frame;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
+import java.util.logging.Logger;
+import java.util.logging.SimpleFormatter;
+import java.util.logging.StreamHandler;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -65,6 +70,22 @@ class PeerNetworkTest {
 
     assertThat(callers).containsExactly("member");
     assertThat(server.knownNodes()).extracting(NodeInfo::getName).containsOnly("server", "member");
+  }
+
+  @Test
+  void logsNothingWhenAConnectionFails() throws IOException {
+    ByteArrayOutputStream printed = new ByteArrayOutputStream();
+    StreamHandler handler = new StreamHandler(printed, new SimpleFormatter());
+    Logger.getLogger("").addHandler(handler);
+    try {
+      assertThat(hello(trustingTheServer("anonymous", null))).failsWithin(Duration.ofSeconds(30));
+      server.close();
+    } finally {
+      Logger.getLogger("").removeHandler(handler);
+      handler.close();
+    }
+
+    assertThat(printed.toString(StandardCharsets.UTF_8)).isEmpty();
   }
 
   /** A caller that accepts the server, so that any refusal is the server's. */
