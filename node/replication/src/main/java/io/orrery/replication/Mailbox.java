@@ -15,11 +15,11 @@ public final class Mailbox implements Executor {
 
   private final Executor pool;
   private final Runnable afterBatch;
-  private final Consumer<RuntimeException> onFailure;
+  private final Consumer<Throwable> onFailure;
   private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
   private final AtomicInteger waiting = new AtomicInteger();
 
-  public Mailbox(Executor pool, Runnable afterBatch, Consumer<RuntimeException> onFailure) {
+  public Mailbox(Executor pool, Runnable afterBatch, Consumer<Throwable> onFailure) {
     this.pool = pool;
     this.afterBatch = afterBatch;
     this.onFailure = onFailure;
@@ -59,7 +59,8 @@ public final class Mailbox implements Executor {
   private void guarded(Runnable task) {
     try {
       task.run();
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | Error e) {
+      // Were one to escape, no later task would run, the one that closes the owner included.
       onFailure.accept(e);
     }
   }

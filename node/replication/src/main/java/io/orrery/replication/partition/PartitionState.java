@@ -42,7 +42,7 @@ final class PartitionState implements ReplicatedState {
     this.resources = resources;
     this.onApplied = onApplied;
     this.onFailure = onFailure;
-    digester = new Mailbox(resources.workers(), () -> {}, onFailure::accept);
+    digester = new Mailbox(resources.workers(), () -> {}, onFailure);
     store = open();
   }
 
