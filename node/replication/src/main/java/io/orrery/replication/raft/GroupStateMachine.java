@@ -2,6 +2,7 @@ package io.orrery.replication.raft;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.orrery.replication.Folders;
 import java.io.IOException;
@@ -37,6 +38,7 @@ final class GroupStateMachine extends BaseStateMachine {
   private final AtomicLong bytesSinceCheckpoint = new AtomicLong();
   private ReplicatedState.@Nullable Entry staged;
   private volatile boolean paused;
+  private @Nullable Throwable failure;
 
   GroupStateMachine(Path folder, ReplicatedState state, RaftReplica.Listener listener) {
     this.state = state;
@@ -98,11 +100,15 @@ final class GroupStateMachine extends BaseStateMachine {
   }
 
   @Override
-  public synchronized void reinitialize() throws IOException {
-    Folders.sync(requireNonNull(staging.getParent()));
-    checkpoints.clearIncoming();
-    checkpoints.load();
-    resumeFromCheckpoint();
+  public synchronized void reinitialize() {
+    try {
+      checkpoints.load();
+      Folders.sync(requireNonNull(staging.getParent()));
+      checkpoints.clearIncoming();
+      resumeFromCheckpoint();
+    } catch (IOException | RuntimeException e) {
+      fail(e);
+    }
     paused = false;
   }
 
@@ -116,20 +122,23 @@ final class GroupStateMachine extends BaseStateMachine {
     return checkpoints;
   }
 
-  // Throwing stops the replica. Ratis would only log a failed future and apply the next entry.
+  // Ratis goes on to the next entry after a failed future, so those are refused here.
   @Override
   public CompletableFuture<Message> applyTransaction(TransactionContext transaction) {
     LogEntryProto entry = transaction.getLogEntry();
-    if (entry.getIndex() > state.appliedIndex()) {
+    if (failure == null && entry.getIndex() > state.appliedIndex()) {
       byte[] content = entry.getStateMachineLogEntry().getLogData().toByteArray();
       try {
         state.apply(new ReplicatedState.Entry(entry.getTerm(), entry.getIndex()), content);
-      } catch (RuntimeException e) {
-        listener.onFailure(e);
-        throw e;
+      } catch (RuntimeException | Error e) {
+        fail(e);
       }
-      bytesSinceCheckpoint.addAndGet(content.length + ENTRY_OVERHEAD_BYTES);
     }
+    if (failure != null) {
+      return failedFuture(failure);
+    }
+    // One that the state had already counts too: it stays in the log until the next checkpoint.
+    bytesSinceCheckpoint.addAndGet(entry.getSerializedSize() + ENTRY_OVERHEAD_BYTES);
     updateLastAppliedTermIndex(entry.getTerm(), entry.getIndex());
     return APPLIED;
   }
@@ -146,6 +155,13 @@ final class GroupStateMachine extends BaseStateMachine {
 
   @Override
   public void notifyLogFailed(Throwable cause, LogEntryProto entry) {
+    listener.onFailure(cause);
+  }
+
+  // Throwing instead would leave Ratis's applying thread spinning for ever, and a close waiting for
+  // it, whenever that close had already begun.
+  private void fail(Throwable cause) {
+    failure = cause;
     listener.onFailure(cause);
   }
 

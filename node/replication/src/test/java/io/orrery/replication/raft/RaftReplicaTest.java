@@ -9,6 +9,7 @@ import io.orrery.replication.raft.TestGroup.Member;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
@@ -86,5 +87,33 @@ class RaftReplicaTest {
       soon().until(() -> only.applied.size() == entries.size());
       assertThat(only.applied.equals(entries)).isTrue();
     }
+  }
+
+  @Test
+  void closesEvenIfAnApplyFailsMeanwhile() throws IOException {
+    try (TestGroup group = new TestGroup(folder, 1)) {
+      Member only = group.leader();
+      CompletableFuture<Void> applying = new CompletableFuture<>();
+      CompletableFuture<Void> fault = new CompletableFuture<>();
+      only.beforeApply =
+          entry -> {
+            applying.complete(null);
+            fault.join();
+          };
+      only.propose("a");
+      applying.join();
+
+      CompletableFuture<Void> closed = CompletableFuture.runAsync(only::close);
+      soon().until(RaftReplicaTest::aCloseIsWaitingForTheApply);
+      fault.completeExceptionally(new IOException("No space left on device"));
+
+      assertThat(closed).succeedsWithin(PATIENCE);
+    }
+  }
+
+  private static boolean aCloseIsWaitingForTheApply() {
+    return Thread.getAllStackTraces().values().stream()
+        .flatMap(Arrays::stream)
+        .anyMatch(frame -> frame.getMethodName().equals("stopAndJoin"));
   }
 }
