@@ -57,14 +57,18 @@ final class Checkpoints implements StateMachineStorage {
     }
   }
 
-  /** Drops what is left of transfers that broke off. */
-  void clearIncoming() throws IOException {
-    Folders.delete(incoming);
+  /** Drops what is left of transfers that broke off, once another has taken their place. */
+  void keepIncoming(String transfer) throws IOException {
+    for (Path files : Folders.list(incoming)) {
+      if (!files.getFileName().toString().endsWith(transfer)) {
+        Folders.delete(files);
+      }
+    }
   }
 
   @Override
   public void init(RaftStorage storage) throws IOException {
-    clearIncoming();
+    Folders.delete(incoming);
     load();
   }
 

@@ -18,7 +18,6 @@ import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.raftlog.RaftLog;
 import org.apache.ratis.server.storage.RaftStorage;
 import org.apache.ratis.statemachine.SnapshotInfo;
-import org.apache.ratis.statemachine.StateMachineStorage;
 import org.apache.ratis.statemachine.TransactionContext;
 import org.apache.ratis.statemachine.impl.BaseStateMachine;
 import org.apache.ratis.util.LifeCycle;
@@ -104,7 +103,7 @@ final class GroupStateMachine extends BaseStateMachine {
     try {
       checkpoints.load();
       Folders.sync(requireNonNull(staging.getParent()));
-      checkpoints.clearIncoming();
+
       resumeFromCheckpoint();
     } catch (IOException | RuntimeException e) {
       fail(e);
@@ -118,7 +117,7 @@ final class GroupStateMachine extends BaseStateMachine {
   }
 
   @Override
-  public StateMachineStorage getStateMachineStorage() {
+  public Checkpoints getStateMachineStorage() {
     return checkpoints;
   }
 

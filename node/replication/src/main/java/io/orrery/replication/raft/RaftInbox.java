@@ -13,7 +13,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.BooleanSupplier;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
+import org.apache.ratis.proto.RaftProtos.InstallSnapshotReplyProto;
 import org.apache.ratis.proto.RaftProtos.InstallSnapshotRequestProto;
+import org.apache.ratis.proto.RaftProtos.InstallSnapshotResult;
 import org.apache.ratis.proto.RaftProtos.RequestVoteRequestProto;
 import org.apache.ratis.proto.RaftProtos.StartLeaderElectionRequestProto;
 import org.apache.ratis.server.RaftServer;
@@ -24,14 +26,20 @@ final class RaftInbox {
   private static final int MAX_BACKLOG = 64;
 
   private final RaftServer server;
+  private final Checkpoints checkpoints;
   private final QuickElection election;
   private final BooleanSupplier refusesEntries;
   private final Mailbox mailbox;
   private volatile long catchUpIndex = Long.MAX_VALUE;
 
   RaftInbox(
-      RaftServer server, QuickElection election, BooleanSupplier refusesEntries, Mailbox mailbox) {
+      RaftServer server,
+      Checkpoints checkpoints,
+      QuickElection election,
+      BooleanSupplier refusesEntries,
+      Mailbox mailbox) {
     this.server = server;
+    this.checkpoints = checkpoints;
     this.election = election;
     this.refusesEntries = refusesEntries;
     this.mailbox = mailbox;
@@ -79,8 +87,7 @@ final class RaftInbox {
       case VOTE -> completedFuture(server.requestVote(RequestVoteRequestProto.parseFrom(request)));
       case SNAPSHOT -> {
         requireSpace();
-        yield completedFuture(
-            server.installSnapshot(InstallSnapshotRequestProto.parseFrom(request)));
+        yield completedFuture(install(InstallSnapshotRequestProto.parseFrom(request)));
       }
       case START_ELECTION ->
           completedFuture(
@@ -100,6 +107,16 @@ final class RaftInbox {
           Math.max(request.getPreviousLog().getIndex(), request.getCommitInfos(0).getCommitIndex());
     }
     return server.appendEntriesAsync(request);
+  }
+
+  private InstallSnapshotReplyProto install(InstallSnapshotRequestProto request)
+      throws IOException {
+    InstallSnapshotReplyProto reply = server.installSnapshot(request);
+    if (reply.getResult() == InstallSnapshotResult.SUCCESS
+        && request.getSnapshotChunk().getRequestIndex() == 0) {
+      checkpoints.keepIncoming(request.getSnapshotChunk().getRequestId());
+    }
+    return reply;
   }
 
   private void requireSpace() throws IOException {

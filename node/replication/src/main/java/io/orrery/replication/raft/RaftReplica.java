@@ -123,6 +123,7 @@ public final class RaftReplica implements AutoCloseable {
     inbox =
         new RaftInbox(
             server,
+            machine.getStateMachineStorage(),
             election,
             this::outOfSpace,
             new Mailbox(workers, () -> {}, listener::onFailure));

@@ -4,9 +4,9 @@ import static io.orrery.replication.raft.TestGroup.soon;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.orrery.replication.Folders;
 import io.orrery.replication.raft.TestGroup.Member;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
@@ -71,16 +71,13 @@ class RaftReplicaTest {
   void theLogIsPurgedUpToWhatIsFlushedAndNoFurther() throws IOException {
     try (TestGroup group = new TestGroup(folder, 1, 1 << 20)) {
       Member only = group.leader();
+
       // They fill three segments and a half, and the flush stops within the second.
       List<String> entries = IntStream.range(0, 450).mapToObj(i -> i + "x".repeat(64_000)).toList();
       only.unflushedFrom = entries.get(200);
       entries.forEach(entry -> only.propose(entry).join());
 
-      soon()
-          .until(
-              () ->
-                  Folders.list(only.logFolder()).stream()
-                      .noneMatch(file -> file.getFileName().toString().startsWith("log_0-")));
+      soon().until(only::hasPurged);
       only.close();
       only.open();
 
@@ -108,6 +105,24 @@ class RaftReplicaTest {
       fault.completeExceptionally(new IOException("No space left on device"));
 
       assertThat(closed).succeedsWithin(PATIENCE);
+    }
+  }
+
+  @Test
+  void aCheckpointFromTheLeaderDisplacesTransfersThatBrokeOff() throws IOException {
+    try (TestGroup group = new TestGroup(folder, 3, 9 << 20)) {
+      Member leader = group.leader();
+      Member laggard = group.followers().get(1);
+      // It takes no entries, so it falls behind the purged log.
+      laggard.host.setDiskFull(true);
+      Path abandoned = Files.createDirectories(laggard.folder().resolve("incoming/snapshot-old"));
+      IntStream.range(0, 150).forEach(i -> leader.propose(i + "x".repeat(64_000)).join());
+      soon().until(leader::hasPurged);
+
+      laggard.host.setDiskFull(false);
+
+      soon().until(() -> laggard.applied.equals(leader.applied));
+      assertThat(abandoned).doesNotExist();
     }
   }
 

@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.orrery.proto.catalog.Replica;
 import io.orrery.proto.catalog.ReplicaSet;
+import io.orrery.replication.Folders;
 import io.orrery.replication.net.PeerCertificate;
 import io.orrery.replication.net.TestPeers;
 import java.io.IOException;
@@ -58,6 +59,11 @@ final class TestGroup implements AutoCloseable {
 
     Path folder() {
       return folder.resolve(self.getNode());
+    }
+
+    boolean hasPurged() throws IOException {
+      return Folders.list(logFolder()).stream()
+          .noneMatch(file -> file.getFileName().toString().matches("log_(0-.*|inprogress_0)"));
     }
 
     Path logFolder() {
