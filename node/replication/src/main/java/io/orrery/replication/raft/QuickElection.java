@@ -40,6 +40,9 @@ final class QuickElection {
   /** How long a new group waits for its preferred leader to be created. */
   private static final long CREATION_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
+  /** Counted in ticks as well as time, so that a pause of the process is not taken for a stall. */
+  private static final int MAX_SILENT_TICKS = 60;
+
   private record Rival(long serial, CompletableFuture<Optional<ElectionView>> view) {}
 
   private final RaftServer.Division division;
@@ -48,6 +51,8 @@ final class QuickElection {
   private final long pollNanos;
   private final long openedAt = Monotonic.now();
   private final AtomicBoolean polling = new AtomicBoolean();
+  private long lastAskedAt;
+  private int silentTicks;
 
   QuickElection(
       RaftServer.Division division, PeerNetwork network, Executor workers, long pollNanos) {
@@ -71,6 +76,18 @@ final class QuickElection {
         .setLastTerm(last.getTerm())
         .setLastIndex(last.getIndex())
         .build();
+  }
+
+  /**
+   * Whether the replica is a candidate that has stopped asking for votes. Ratis leaves it so for
+   * good when it cannot write down its term. One thread asks, at every tick.
+   */
+  boolean stalled(long askedForVoteAt) {
+    if (!division.getInfo().isCandidate() || askedForVoteAt != lastAskedAt) {
+      lastAskedAt = askedForVoteAt;
+      silentTicks = 0;
+    }
+    return ++silentTicks > MAX_SILENT_TICKS && Monotonic.now() - askedForVoteAt > 15 * pollNanos;
   }
 
   /** Polls the others if this replica has no leader; the set gives the order of preference. */

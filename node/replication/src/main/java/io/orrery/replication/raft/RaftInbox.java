@@ -3,6 +3,7 @@ package io.orrery.replication.raft;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
+import com.google.common.base.Throwables;
 import com.google.protobuf.UnsafeByteOperations;
 import io.orrery.proto.peer.Frame;
 import io.orrery.proto.peer.RaftCall;
@@ -10,14 +11,16 @@ import io.orrery.replication.Mailbox;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
 import org.apache.ratis.proto.RaftProtos.InstallSnapshotReplyProto;
 import org.apache.ratis.proto.RaftProtos.InstallSnapshotRequestProto;
 import org.apache.ratis.proto.RaftProtos.InstallSnapshotResult;
 import org.apache.ratis.proto.RaftProtos.RequestVoteRequestProto;
 import org.apache.ratis.proto.RaftProtos.StartLeaderElectionRequestProto;
+import org.apache.ratis.protocol.exceptions.RaftException;
 import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.thirdparty.com.google.protobuf.MessageLite;
 
@@ -29,7 +32,9 @@ final class RaftInbox {
   private final Checkpoints checkpoints;
   private final QuickElection election;
   private final BooleanSupplier refusesEntries;
+  private final Consumer<Throwable> onFailure;
   private final Mailbox mailbox;
+  private volatile boolean failed;
   private volatile long catchUpIndex = Long.MAX_VALUE;
 
   RaftInbox(
@@ -37,12 +42,14 @@ final class RaftInbox {
       Checkpoints checkpoints,
       QuickElection election,
       BooleanSupplier refusesEntries,
-      Mailbox mailbox) {
+      Consumer<Throwable> onFailure,
+      Executor workers) {
     this.server = server;
     this.checkpoints = checkpoints;
     this.election = election;
     this.refusesEntries = refusesEntries;
-    this.mailbox = mailbox;
+    this.onFailure = onFailure;
+    mailbox = new Mailbox(workers, () -> {}, onFailure);
   }
 
   /** What the leader had committed when it first got through to this replica. */
@@ -65,18 +72,10 @@ final class RaftInbox {
   }
 
   private CompletableFuture<Frame.Builder> inTurn(Callable<CompletableFuture<Frame.Builder>> work) {
-    if (mailbox.backlog() > MAX_BACKLOG) {
-      return failedFuture(new IOException("the replica is not keeping up"));
+    if (failed || mailbox.backlog() > MAX_BACKLOG) {
+      return failedFuture(new IOException("the replica has failed, or is not keeping up"));
     }
-    return CompletableFuture.supplyAsync(
-            () -> {
-              try {
-                return work.call();
-              } catch (Exception e) {
-                throw new CompletionException(e);
-              }
-            },
-            mailbox)
+    return CompletableFuture.supplyAsync(() -> started(work), mailbox)
         .thenCompose(answer -> answer);
   }
 
@@ -84,7 +83,10 @@ final class RaftInbox {
     byte[] request = call.getRequest().toByteArray();
     return switch (call.getKind()) {
       case APPEND -> append(AppendEntriesRequestProto.parseFrom(request));
-      case VOTE -> completedFuture(server.requestVote(RequestVoteRequestProto.parseFrom(request)));
+      case VOTE -> {
+        RequestVoteRequestProto vote = RequestVoteRequestProto.parseFrom(request);
+        yield recordingTerm(() -> completedFuture(server.requestVote(vote)));
+      }
       case SNAPSHOT -> {
         requireSpace();
         yield completedFuture(install(InstallSnapshotRequestProto.parseFrom(request)));
@@ -106,7 +108,31 @@ final class RaftInbox {
       catchUpIndex =
           Math.max(request.getPreviousLog().getIndex(), request.getCommitInfos(0).getCommitIndex());
     }
-    return server.appendEntriesAsync(request);
+    return recordingTerm(() -> server.appendEntriesAsync(request));
+  }
+
+  /**
+   * When Ratis cannot write down a new term, it fails the one call and then acts in that term,
+   * which a restart would forget.
+   */
+  private <R> CompletableFuture<R> recordingTerm(Callable<CompletableFuture<R>> call) {
+    return started(call)
+        .whenComplete(
+            (done, failure) -> {
+              Throwable cause = failure == null ? null : Throwables.getRootCause(failure);
+              if (cause instanceof IOException && !(cause instanceof RaftException)) {
+                failed = true;
+                onFailure.accept(cause);
+              }
+            });
+  }
+
+  private static <R> CompletableFuture<R> started(Callable<CompletableFuture<R>> call) {
+    try {
+      return call.call();
+    } catch (Exception e) {
+      return failedFuture(e);
+    }
   }
 
   private InstallSnapshotReplyProto install(InstallSnapshotRequestProto request)

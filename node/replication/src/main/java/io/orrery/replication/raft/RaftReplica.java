@@ -7,7 +7,6 @@ import io.orrery.proto.catalog.Replica;
 import io.orrery.proto.catalog.ReplicaSet;
 import io.orrery.protocol.Leases;
 import io.orrery.replication.Folders;
-import io.orrery.replication.Mailbox;
 import io.orrery.replication.Monotonic;
 import io.orrery.storage.StorageException;
 import java.io.IOException;
@@ -126,7 +125,8 @@ public final class RaftReplica implements AutoCloseable {
             machine.getStateMachineStorage(),
             election,
             this::outOfSpace,
-            new Mailbox(workers, () -> {}, listener::onFailure));
+            listener::onFailure,
+            workers);
     host.register(spec.self().getSerial(), inbox);
   }
 
@@ -237,6 +237,10 @@ public final class RaftReplica implements AutoCloseable {
   public void tick(ReplicaSet set) {
     if (!division.getInfo().isAlive() || !division.getRaftLog().isOpened()) {
       listener.onFailure(new IOException("Ratis has stopped the replica"));
+      return;
+    }
+    if (election.stalled(transport.askedForVoteAt())) {
+      listener.onFailure(new IOException("the replica could not record its own vote"));
       return;
     }
     election.consider(set);

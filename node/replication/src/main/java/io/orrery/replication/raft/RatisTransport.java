@@ -65,6 +65,7 @@ public final class RatisTransport implements RaftServerRpc, ServerFactory {
   private final Recognition recognition;
   private final Map<RaftPeerId, LogAppender> appenders = new ConcurrentHashMap<>();
   private volatile long sentSnapshotAt;
+  private volatile long askedForVoteAt;
 
   RatisTransport(PeerNetwork network, long timeoutNanos, Recognition recognition) {
     this.network = network;
@@ -86,6 +87,10 @@ public final class RatisTransport implements RaftServerRpc, ServerFactory {
   /** When a follower last took a piece of the checkpoint. */
   long sentSnapshotAt() {
     return sentSnapshotAt;
+  }
+
+  long askedForVoteAt() {
+    return askedForVoteAt;
   }
 
   @Override
@@ -113,6 +118,7 @@ public final class RatisTransport implements RaftServerRpc, ServerFactory {
 
   @Override
   public RequestVoteReplyProto requestVote(RequestVoteRequestProto request) throws IOException {
+    askedForVoteAt = Monotonic.now();
     return RequestVoteReplyProto.parseFrom(
         call(RaftCall.Kind.VOTE, request.getServerRequest(), request, timeoutNanos));
   }

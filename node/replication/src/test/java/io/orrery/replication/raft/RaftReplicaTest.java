@@ -15,6 +15,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RaftReplicaTest {
   private static final Duration PATIENCE = Duration.ofSeconds(30);
@@ -123,6 +125,23 @@ class RaftReplicaTest {
 
       soon().until(() -> laggard.applied.equals(leader.applied));
       assertThat(abandoned).doesNotExist();
+    }
+  }
+
+  /** The first follower stands for election, and the second is asked for its vote. */
+  @ParameterizedTest
+  @ValueSource(ints = {0, 1})
+  void aReplicaThatCannotRecordANewTermStops(int follower) throws IOException {
+    try (TestGroup group = new TestGroup(folder, 3)) {
+      Member leader = group.leader();
+      Member blocked = group.followers().get(follower);
+      leader.propose("a").join();
+      group.awaitApplied("a");
+      Files.createDirectory(blocked.logFolder().resolve("raft-meta.tmp"));
+
+      leader.host.network().close();
+
+      assertThat(blocked.failure).succeedsWithin(PATIENCE).isInstanceOf(IOException.class);
     }
   }
 
