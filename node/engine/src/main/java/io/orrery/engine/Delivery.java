@@ -164,7 +164,8 @@ final class Delivery {
       case DISK_FULL -> {
         // Its leader hands over if another replica has room.
         if (!call.getRetry() && Monotonic.now() - startedAt > INSIST_NANOS) {
-          throw new OrreryException(507, 0, "The disk of " + node + " is full.");
+          throw new OrreryException(
+              507, 0, "The disk of " + node + ", or of most other replicas, is full.");
         }
         retryLater("the disk of " + node + " is full");
       }

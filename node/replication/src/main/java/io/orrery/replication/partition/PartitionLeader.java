@@ -87,7 +87,8 @@ final class PartitionLeader implements Effects {
   }
 
   void onMessage(NodeInfo from, RegionMessage message) {
-    if (!context.raft().diskFull()) {
+    // The rest keep reads going: acknowledgements, and word of how far the writer is.
+    if (raft.hasRoom() || !carriesData(message)) {
       mail.heard(from);
       protocol.onMessage(from.getRegion(), message);
     }
@@ -161,8 +162,12 @@ final class PartitionLeader implements Effects {
     mail.broadcast(region, message);
   }
 
+  private static boolean carriesData(RegionMessage message) {
+    return message.getAppend().getCommitsCount() > 0 || message.hasCopy() || message.hasCommits();
+  }
+
   private Redirect space() {
-    if (context.raft().diskFull()) {
+    if (!raft.hasRoom()) {
       return Redirect.DISK_FULL;
     }
     return trimmer.full() ? Redirect.THROTTLED : Redirect.NONE;

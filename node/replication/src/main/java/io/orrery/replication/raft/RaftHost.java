@@ -3,6 +3,7 @@ package io.orrery.replication.raft;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.orrery.proto.peer.Frame;
+import io.orrery.replication.Monotonic;
 import io.orrery.replication.NodeResources;
 import io.orrery.replication.net.PeerNetwork;
 import java.io.IOException;
@@ -17,6 +18,7 @@ public final class RaftHost {
   private final NodeResources resources;
   private final Map<Long, RaftInbox> inboxes = new ConcurrentHashMap<>();
   private volatile boolean diskFull;
+  private volatile long diskFullSince;
 
   public RaftHost(PeerNetwork network, NodeResources resources) {
     this.network = network;
@@ -43,7 +45,14 @@ public final class RaftHost {
   }
 
   public void setDiskFull(boolean full) {
+    if (full && !diskFull) {
+      diskFullSince = Monotonic.now();
+    }
     diskFull = full;
+  }
+
+  long diskFullSince() {
+    return diskFullSince;
   }
 
   void register(long serial, RaftInbox inbox) {

@@ -68,6 +68,7 @@ final class RaftInbox {
                 .thenApply(
                     reply ->
                         Frame.newBuilder()
+                            .setDiskFull(refusesEntries.getAsBoolean())
                             .setRaftReply(UnsafeByteOperations.unsafeWrap(reply.toByteArray()))));
   }
 
@@ -91,24 +92,25 @@ final class RaftInbox {
         requireSpace();
         yield completedFuture(install(InstallSnapshotRequestProto.parseFrom(request)));
       }
-      case START_ELECTION ->
-          completedFuture(
-              server.startLeaderElection(StartLeaderElectionRequestProto.parseFrom(request)));
+      case START_ELECTION -> {
+        requireSpace();
+        yield completedFuture(
+            server.startLeaderElection(StartLeaderElectionRequestProto.parseFrom(request)));
+      }
       case UNRECOGNIZED -> throw new IOException("unknown kind of Raft call");
     };
   }
 
-  private CompletableFuture<? extends MessageLite> append(AppendEntriesRequestProto request)
-      throws IOException {
-    if (request.getEntriesList().stream().anyMatch(entry -> entry.hasStateMachineLogEntry())) {
-      requireSpace();
-    }
+  private CompletableFuture<? extends MessageLite> append(AppendEntriesRequestProto request) {
+
     if (catchUpIndex == Long.MAX_VALUE) {
       // A leader that has only just restarted does not yet know what is committed.
       catchUpIndex =
           Math.max(request.getPreviousLog().getIndex(), request.getCommitInfos(0).getCommitIndex());
     }
-    return recordingTerm(() -> server.appendEntriesAsync(request));
+    AppendEntriesRequestProto taken =
+        refusesEntries.getAsBoolean() ? FullDisk.lighten(request) : request;
+    return recordingTerm(() -> server.appendEntriesAsync(taken));
   }
 
   /**

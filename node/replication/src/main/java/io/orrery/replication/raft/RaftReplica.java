@@ -12,6 +12,7 @@ import io.orrery.storage.StorageException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collection;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
@@ -32,6 +33,7 @@ import org.apache.ratis.protocol.RaftClientReply;
 import org.apache.ratis.protocol.RaftClientRequest;
 import org.apache.ratis.protocol.RaftGroup;
 import org.apache.ratis.protocol.RaftGroupId;
+import org.apache.ratis.protocol.RaftPeer;
 import org.apache.ratis.protocol.RaftPeerId;
 import org.apache.ratis.protocol.SetConfigurationRequest;
 import org.apache.ratis.protocol.SnapshotManagementRequest;
@@ -75,6 +77,9 @@ public final class RaftReplica implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(RaftReplica.class);
   private static final long CONFIRM_GAP_NANOS = LEASE_NANOS / 10;
   private static final long SNAPSHOT_QUIET_NANOS = TimeUnit.SECONDS.toNanos(10);
+
+  /** Time for followers on the same disk to find it full too, rather than be handed the group. */
+  private static final long SHARED_DISK_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
   private final RaftHost host;
   private final Spec spec;
@@ -186,14 +191,30 @@ public final class RaftReplica implements AutoCloseable {
     return host.network().hungUp(node) ? "" : node;
   }
 
-  /** False until the replica has applied what its group had committed when it was opened. */
+  /**
+   * False until the replica has applied what its group had committed when it was opened, and while
+   * a leader may be going on without it for lack of space.
+   */
   public boolean caughtUp() {
+    if (outOfSpace() && leadingTerm() == 0 && !leaderNode().isEmpty()) {
+      return false;
+    }
     if (!caughtUp
         && (leadingTerm() != 0
             || division.getInfo().getLastAppliedIndex() >= inbox.catchUpIndex())) {
       caughtUp = true;
     }
     return caughtUp;
+  }
+
+  /** Whether this leader, and enough followers to commit an entry, have the disk space for it. */
+  public boolean hasRoom() {
+    if (transport.full().isEmpty()) {
+      return !outOfSpace();
+    }
+    Collection<RaftPeer> voters = division.getRaftConf().getCurrentPeers();
+    long full = voters.stream().filter(peer -> transport.full().contains(peer.getId())).count();
+    return !outOfSpace() && voters.size() - full > voters.size() / 2;
   }
 
   /** The serials of the committed configuration; none while it is changing. */
@@ -246,7 +267,7 @@ public final class RaftReplica implements AutoCloseable {
     election.consider(set);
     if (leadingTerm() != 0) {
       announceCommits();
-      if (outOfSpace()) {
+      if (outOfSpace() && Monotonic.now() - host.diskFullSince() > SHARED_DISK_NANOS) {
         handOver(node -> true);
       }
     }
@@ -278,6 +299,7 @@ public final class RaftReplica implements AutoCloseable {
     transport.appenders().stream()
         .filter(LogAppender::isRunning)
         .map(LogAppender::getFollower)
+        .filter(follower -> !transport.full().contains(follower.getId()))
         .filter(follower -> acceptableNode.test(PeerIds.node(follower.getId())))
         .filter(f -> f.getMatchIndex() >= division.getRaftLog().getLastCommittedIndex())
         .filter(

@@ -11,6 +11,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.Collection;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -64,6 +65,7 @@ public final class RatisTransport implements RaftServerRpc, ServerFactory {
   private final long timeoutNanos;
   private final Recognition recognition;
   private final Map<RaftPeerId, LogAppender> appenders = new ConcurrentHashMap<>();
+  private final Set<RaftPeerId> full = ConcurrentHashMap.newKeySet();
   private volatile long sentSnapshotAt;
   private volatile long askedForVoteAt;
 
@@ -82,6 +84,11 @@ public final class RatisTransport implements RaftServerRpc, ServerFactory {
   /** What sends to each follower, while this replica leads. */
   Collection<LogAppender> appenders() {
     return appenders.values();
+  }
+
+  /** The other replicas that were out of space when they last answered. */
+  Set<RaftPeerId> full() {
+    return full;
   }
 
   /** When a follower last took a piece of the checkpoint. */
@@ -105,13 +112,24 @@ public final class RatisTransport implements RaftServerRpc, ServerFactory {
   @Override
   public AppendEntriesReplyProto appendEntries(AppendEntriesRequestProto request)
       throws IOException {
+    RaftPeerId follower = RaftPeerId.valueOf(request.getServerRequest().getReplyId());
+    AppendEntriesRequestProto sent = full.contains(follower) ? FullDisk.lighten(request) : request;
     long sentAt = Monotonic.now();
     AppendEntriesReplyProto reply =
         AppendEntriesReplyProto.parseFrom(
-            call(RaftCall.Kind.APPEND, request.getServerRequest(), request, timeoutNanos));
+            call(RaftCall.Kind.APPEND, request.getServerRequest(), sent, timeoutNanos));
     if (reply.getResult() != AppendEntriesReplyProto.AppendResult.NOT_LEADER) {
-      RaftPeerId follower = RaftPeerId.valueOf(request.getServerRequest().getReplyId());
       recognition.onRecognised(follower, request.getLeaderTerm(), sentAt);
+    }
+    if (reply.getResult() == AppendEntriesReplyProto.AppendResult.SUCCESS
+        && request.getEntriesCount() > 0
+        && reply.getMatchIndex() < 0) {
+      // The follower is there but took nothing. Ratis will pause and offer the same entries again.
+      LogAppender appender = appenders.get(follower);
+      if (appender != null) {
+        appender.getFollower().updateLastRpcResponseTime();
+      }
+      throw new IOException(follower + " is out of space");
     }
     return reply;
   }
@@ -149,11 +167,13 @@ public final class RatisTransport implements RaftServerRpc, ServerFactory {
             .setKind(kind)
             .setRequest(UnsafeByteOperations.unsafeWrap(request.toByteArray()));
     try {
-      return network
-          .call(PeerIds.node(to), Frame.newBuilder().setRaft(call), nanos)
-          .get()
-          .getRaftReply()
-          .toByteArray();
+      Frame answer = network.call(PeerIds.node(to), Frame.newBuilder().setRaft(call), nanos).get();
+      if (answer.getDiskFull()) {
+        full.add(to);
+      } else {
+        full.remove(to);
+      }
+      return answer.getRaftReply().toByteArray();
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new InterruptedIOException("stopped while calling " + to);
