@@ -12,6 +12,7 @@ import io.orrery.replication.Folders;
 import io.orrery.replication.Monotonic;
 import io.orrery.replication.partition.PartitionContext;
 import io.orrery.replication.partition.PartitionReplica;
+import io.orrery.replication.raft.Dismissed;
 import io.orrery.replication.raft.HostedReplica;
 import io.orrery.replication.raft.RaftReplica;
 import io.orrery.storage.StorageException;
@@ -200,6 +201,11 @@ final class ReplicaKeeper {
   // A lost replica's files stay until its group has replaced it, so a wrong guess destroys nothing.
   private void noteFailure(long serial, Throwable cause) {
     long now = Monotonic.now();
+    if (cause instanceof Dismissed) {
+      // It is reopened all the same, until the catalog says that the group has done without it.
+      troubles.put(serial, new Trouble(0, now));
+      return;
+    }
     Trouble before = troubles.get(serial);
     boolean again = before != null && now - before.at() < STABLE_NANOS;
     boolean excused =

@@ -257,7 +257,10 @@ public final class RaftReplica implements AutoCloseable {
   /** Does the periodic work. It may block briefly. */
   public void tick(ReplicaSet set) {
     if (!division.getInfo().isAlive() || !division.getRaftLog().isOpened()) {
-      listener.onFailure(new IOException("Ratis has stopped the replica"));
+      boolean belongs =
+          set.getReplicasList().contains(spec.self()) && division.getRaftConf().getPeer(id) != null;
+      listener.onFailure(
+          belongs ? new IOException("Ratis has stopped the replica") : new Dismissed());
       return;
     }
     if (election.stalled(transport.askedForVoteAt())) {

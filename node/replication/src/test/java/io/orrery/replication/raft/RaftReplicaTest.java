@@ -145,6 +145,17 @@ class RaftReplicaTest {
     }
   }
 
+  @Test
+  void aReplicaTakenOutOfTheGroupIsDismissedRatherThanFailed() throws IOException {
+    try (TestGroup group = new TestGroup(folder, 3)) {
+      Member leader = group.leader();
+
+      group.set = group.set.toBuilder().removeReplicas(group.members.indexOf(leader)).build();
+
+      assertThat(leader.failure).succeedsWithin(PATIENCE).isInstanceOf(Dismissed.class);
+    }
+  }
+
   private static boolean aCloseIsWaitingForTheApply() {
     return Thread.getAllStackTraces().values().stream()
         .flatMap(Arrays::stream)
