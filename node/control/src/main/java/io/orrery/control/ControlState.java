@@ -2,7 +2,6 @@ package io.orrery.control;
 
 import com.google.protobuf.InvalidProtocolBufferException;
 import io.orrery.proto.catalog.CatalogChange;
-import io.orrery.replication.Folders;
 import io.orrery.replication.raft.ReplicatedState;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -78,14 +77,17 @@ final class ControlState implements ReplicatedState {
       saved = catalog;
       at = last;
     }
-    Folders.replace(Files.createDirectories(folder).resolve(FILE), saved.whole().toByteArray());
+    ChecksummedFile.write(
+        Files.createDirectories(folder).resolve(FILE), saved.whole().toByteArray());
     return at;
   }
 
   @Override
   public synchronized void restore(Path folder) throws IOException {
-    catalog =
-        Catalog.EMPTY.apply(CatalogChange.parseFrom(Files.readAllBytes(folder.resolve(FILE))));
+    Path file = folder.resolve(FILE);
+    byte[] record =
+        ChecksummedFile.read(file).orElseThrow(() -> new IOException(file + " is damaged"));
+    catalog = Catalog.EMPTY.apply(CatalogChange.parseFrom(record));
     recent.clear();
   }
 

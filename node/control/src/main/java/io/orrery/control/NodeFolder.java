@@ -2,18 +2,16 @@ package io.orrery.control;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.hash.Hashing;
 import com.google.common.primitives.Longs;
 import io.orrery.proto.catalog.NodeFile;
 import io.orrery.replication.Folders;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.SecureRandom;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 
 /**
  * A node's data folder: who the node is, its copy of the catalog, and a folder for each replica.
@@ -47,7 +45,7 @@ final class NodeFolder {
             .setName(name)
             .setIncarnation(new SecureRandom().nextLong())
             .build();
-    write(saved);
+    ChecksummedFile.write(file, saved.toByteArray());
   }
 
   long incarnation() {
@@ -80,30 +78,18 @@ final class NodeFolder {
       Folders.sync(Files.createDirectories(replicas));
       NodeFile next =
           saved.toBuilder().setCatalog(catalog.whole()).setCreatedThrough(createdThrough).build();
-      write(next);
+      ChecksummedFile.write(file, next.toByteArray());
       saved = next;
     }
   }
 
-  // A checksum follows the record.
-  private void write(NodeFile content) throws IOException {
-    byte[] record = content.toByteArray();
-    Folders.replace(
-        file,
-        ByteBuffer.allocate(record.length + Integer.BYTES)
-            .put(record)
-            .putInt(checksum(record))
-            .array());
-  }
-
   private NodeFile read(String name) throws IOException {
-    byte[] bytes = Files.readAllBytes(file);
-    byte[] record = Arrays.copyOf(bytes, Math.max(0, bytes.length - Integer.BYTES));
-    if (record.length == 0 || checksum(record) != ByteBuffer.wrap(bytes).getInt(record.length)) {
+    Optional<byte[]> record = ChecksummedFile.read(file);
+    if (record.isEmpty()) {
       throw new IOException(
           file + " is damaged. Empty its folder to have the node rebuilt from the others.");
     }
-    NodeFile found = NodeFile.parseFrom(record);
+    NodeFile found = NodeFile.parseFrom(record.get());
     if (found.getFormat() > FORMAT) {
       throw new IOException(
           "%s was written by a newer Orrery: it has format %d, and this one reads up to %d"
@@ -113,9 +99,5 @@ final class NodeFolder {
       throw new IOException(file + " belongs to the node " + found.getName() + ", not " + name);
     }
     return found;
-  }
-
-  private static int checksum(byte[] record) {
-    return Hashing.crc32c().hashBytes(record).asInt();
   }
 }
