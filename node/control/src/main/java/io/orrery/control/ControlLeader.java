@@ -125,6 +125,10 @@ final class ControlLeader {
   /** Returns false if the leader must be closed. */
   boolean advance() {
     if (inFlight != null && state.catalog().version() >= inFlight.change().getVersion()) {
+      // Checked afterwards: once the term is over, that version may be another leader's change.
+      if (raft.leadingTerm() != term) {
+        return false;
+      }
       onCommitted(inFlight);
     }
     if (proposalFailed) {
