@@ -55,6 +55,7 @@ final class ReplicaKeeper {
   private final ControlContext control;
   private final PartitionContext partitions;
   private final Map<Long, HostedReplica> open = new ConcurrentHashMap<>();
+  private final Map<Long, CompletableFuture<Void>> closing = new HashMap<>();
   private final Map<Long, Trouble> troubles = new HashMap<>();
   private final Set<Long> lost = ConcurrentHashMap.newKeySet();
   private volatile Map<Long, PartitionReplica> byPartition = Map.of();
@@ -119,14 +120,8 @@ final class ReplicaKeeper {
   void close() {
     assigned = Map.of();
     publish();
-    List<CompletableFuture<Void>> closing =
-        open.values().stream()
-            .map(
-                replica ->
-                    CompletableFuture.runAsync(
-                        replica::close, control.raft().resources().workers()))
-            .toList();
-    closing.forEach(CompletableFuture::join);
+    open.forEach(this::startClosing);
+    closing.values().forEach(CompletableFuture::join);
     open.clear();
   }
 
@@ -149,14 +144,27 @@ final class ReplicaKeeper {
     }
   }
 
+  // Ratis takes up to a second to close, which must not hold up the opening of other replicas.
+  private void startClosing(long serial, HostedReplica replica) {
+    closing.put(
+        serial,
+        CompletableFuture.runAsync(replica::close, control.raft().resources().workers())
+            .exceptionally(
+                failure -> {
+                  LOG.error("replica {} on {} did not close cleanly", serial, name(), failure);
+                  return null;
+                }));
+  }
+
   private void closeStopped() {
+    closing.values().removeIf(CompletableFuture::isDone);
     for (Map.Entry<Long, HostedReplica> entry : List.copyOf(open.entrySet())) {
       long serial = entry.getKey();
       Optional<Throwable> failure = entry.getValue().failure();
       if (!assigned.containsKey(serial) || failure.isPresent()) {
         open.remove(serial);
         publish();
-        entry.getValue().close();
+        startClosing(serial, entry.getValue());
         if (assigned.containsKey(serial)) {
           noteFailure(serial, failure.orElseThrow());
         }
@@ -177,7 +185,8 @@ final class ReplicaKeeper {
       lost.add(serial);
       return true;
     }
-    if ((trouble != null && Monotonic.now() - trouble.at() < REOPEN_NANOS)
+    if (closing.containsKey(serial)
+        || (trouble != null && Monotonic.now() - trouble.at() < REOPEN_NANOS)
         || (partition != null && control.raft().diskFull() && (trouble != null || !exists))) {
       return false;
     }
@@ -242,12 +251,17 @@ final class ReplicaKeeper {
   // A serial that this catalog has not reached may belong to a later one that was never saved.
   private void sweep(Catalog catalog) throws IOException {
     if (sweptVersion != catalog.version()) {
+      boolean done = true;
       for (long serial : folder.serialsOnDisk()) {
-        if (serial < catalog.nextId() && !assigned.containsKey(serial)) {
+        if (closing.containsKey(serial)) {
+          done = false;
+        } else if (serial < catalog.nextId() && !assigned.containsKey(serial)) {
           Folders.delete(folder.replica(serial));
         }
       }
-      sweptVersion = catalog.version();
+      if (done) {
+        sweptVersion = catalog.version();
+      }
     }
   }
 
