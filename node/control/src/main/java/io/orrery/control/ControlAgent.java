@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import io.orrery.proto.api.Nothing;
 import io.orrery.proto.catalog.CatalogChange;
 import io.orrery.proto.catalog.NodeInfo;
+import io.orrery.proto.catalog.NodeRole;
 import io.orrery.proto.peer.Frame;
 import io.orrery.proto.peer.Greeting;
 import io.orrery.proto.peer.Heartbeat;
@@ -63,6 +64,7 @@ public final class ControlAgent implements AutoCloseable {
   private final PeerNetwork network;
   private final RaftHost raft;
   private final WallClock clock;
+  private final DiskWatch disk;
   private final CatalogCache cache;
   private final ReplicaKeeper keeper;
   private final ControlLink link;
@@ -84,6 +86,7 @@ public final class ControlAgent implements AutoCloseable {
     NodeInfo self = setup.self().toBuilder().setIncarnation(folder.incarnation()).build();
     network = new PeerNetwork(self, setup.tls(), setup.links(), resources);
     raft = new RaftHost(network, resources);
+    disk = new DiskWatch(raft, setup.folder(), setup.tuning().minFreeBytes());
     clock = new WallClock(setup.links().faultsAllowed());
     chores =
         new Mailbox(
@@ -277,7 +280,9 @@ public final class ControlAgent implements AutoCloseable {
       return;
     }
     clock.refresh();
-    watchDisk();
+    if (network.self().getRole() != NodeRole.GATEWAY) {
+      disk.check();
+    }
     try {
       if (cache.catalog().version() != 0) {
         keeper.reconcile(cache.catalog());
@@ -288,21 +293,6 @@ public final class ControlAgent implements AutoCloseable {
         LOG.error("{} cannot write to its data folder: {}", network.self().getName(), e.toString());
       }
       complained = true;
-    }
-  }
-
-  private void watchDisk() {
-    long free = setup.folder().toFile().getUsableSpace();
-    long needed = setup.tuning().minFreeBytes();
-    // The margin keeps a node from flapping as its own writes use up what was freed.
-    boolean full = free < (raft.diskFull() ? needed + needed / 4 : needed);
-    if (full != raft.diskFull()) {
-      LOG.warn(
-          "{} has {} MB of disk left and {} writes",
-          network.self().getName(),
-          free >> 20,
-          full ? "refuses" : "again takes");
-      raft.setDiskFull(full);
     }
   }
 

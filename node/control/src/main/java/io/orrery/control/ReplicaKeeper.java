@@ -27,6 +27,7 @@ import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -45,6 +46,10 @@ final class ReplicaKeeper {
   private static final int MAX_FAILURES = 3;
 
   private static final long STABLE_NANOS = TimeUnit.SECONDS.toNanos(30);
+
+  /** These strike every replica of a node at once, and say nothing about its files. */
+  private static final Pattern SHORTAGE =
+      Pattern.compile("No space left|quota exceeded|Too many open files");
 
   /** The partition is null for the control plane's replica. */
   private record Assignment(Replica replica, ReplicaSet set, @Nullable Partition partition) {}
@@ -187,7 +192,7 @@ final class ReplicaKeeper {
     }
     if (closing.containsKey(serial)
         || (trouble != null && Monotonic.now() - trouble.at() < REOPEN_NANOS)
-        || (partition != null && control.raft().diskFull() && (trouble != null || !exists))) {
+        || (partition != null && control.raft().diskFull() && !exists)) {
       return false;
     }
     try {
@@ -224,7 +229,7 @@ final class ReplicaKeeper {
                 .anyMatch(
                     t ->
                         t instanceof OutOfMemoryError
-                            || String.valueOf(t.getMessage()).contains("No space left"));
+                            || SHORTAGE.matcher(String.valueOf(t.getMessage())).find());
     int failures = excused ? 0 : again ? requireNonNull(before).failures() + 1 : 1;
     troubles.put(serial, new Trouble(failures, now));
     if (failures >= MAX_FAILURES || causedBy(cause, StorageException.Kind.CORRUPT)) {
