@@ -177,6 +177,30 @@ class NodeLossTest {
     }
   }
 
+  @Test
+  void aReplicaWhoseFolderVanishedIsNotRecreatedUnderItsOldIdentity() throws IOException {
+    try (TestCluster cluster = TestCluster.shape().regions("west").start(folder)) {
+      cluster.account().createContainer(1);
+      cluster.account().must(upsert("x", 1));
+      cluster.stop("west-1");
+      Path replica = files(cluster.folder("west-1"), "CURRENT").get(0).getParent().getParent();
+      Path aside = Files.move(replica, folder.resolve("aside"));
+
+      cluster.start("west-1");
+
+      eventually(
+          () ->
+              assertThat(cluster.admin().status().getPartitions(0).getRegions(0).getRebuilding())
+                  .isTrue());
+      assertThat(replica).doesNotExist();
+
+      cluster.stop("west-1");
+      Files.move(aside, replica);
+      cluster.start("west-1");
+      assertThat(value(cluster.account().call(read("x")))).isEqualTo(1);
+    }
+  }
+
   private static void awaitRebuilt(TestCluster cluster) {
     eventually(
         () -> {
