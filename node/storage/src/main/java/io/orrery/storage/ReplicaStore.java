@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import org.rocksdb.Checkpoint;
+import org.rocksdb.FlushOptions;
 
 /**
  * One replica's data. One thread applies to it; any may read.
@@ -105,6 +106,18 @@ public final class ReplicaStore implements AutoCloseable {
       applier.digests().forEach(digests);
     }
     return accepted;
+  }
+
+  /** Starts a flush and returns at once. It gives the write buffers back to the other replicas. */
+  public void startFlush() {
+    rocks.use(
+        db -> {
+          try (FlushOptions options =
+              new FlushOptions().setWaitForFlush(false).setAllowWriteStall(true)) {
+            db.flush(options, List.of(rocks.records, rocks.changeLog));
+          }
+          return db;
+        });
   }
 
   /**

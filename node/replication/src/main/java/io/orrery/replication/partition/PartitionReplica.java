@@ -196,6 +196,9 @@ public final class PartitionReplica implements HostedReplica {
 
   private void tickRaft(ReplicaSet set) {
     raft.tick(set);
+    if (!context.raft().diskFull()) {
+      state.flushIfIdle(Monotonic.now());
+    }
     // Only a node in touch with the control plane knows that its placement is current.
     if (leader != null && context.authority().get().leaseUntil() > Monotonic.now()) {
       raft.reconfigure(set);

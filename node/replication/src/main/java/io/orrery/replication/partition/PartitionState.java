@@ -18,11 +18,15 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.ConcurrentNavigableMap;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 
 /** A partition's RocksDB as the state of its Raft group. */
 final class PartitionState implements ReplicatedState {
   private static final int KEPT_DIGESTS = 8;
+  private static final long IDLE_NANOS = TimeUnit.SECONDS.toNanos(2);
+  private static final int WORTH_FLUSHING_BYTES = 256 << 10;
 
   private final Path folder;
   private final NodeResources resources;
@@ -30,7 +34,10 @@ final class PartitionState implements ReplicatedState {
   private final Consumer<Throwable> onFailure;
   private final Mailbox digester;
   private final ConcurrentNavigableMap<Long, ReplicaDigest> digests = new ConcurrentSkipListMap<>();
+  private final AtomicLong unflushedBytes = new AtomicLong();
   private volatile ReplicaStore store;
+  private long seenIndex;
+  private long seenAt;
 
   PartitionState(
       Path replicaFolder,
@@ -57,6 +64,26 @@ final class PartitionState implements ReplicatedState {
     return digests.getOrDefault(lsn, ReplicaDigest.newBuilder().setProblem(problem).build());
   }
 
+  /**
+   * When the shared write buffers fill, RocksDB flushes only the store being written. One that has
+   * gone quiet would keep its part for ever, and leave the busy ones to flush in crumbs.
+   */
+  void flushIfIdle(long now) {
+    if (appliedIndex() != seenIndex) {
+      seenIndex = appliedIndex();
+      seenAt = now;
+    } else if (now - seenAt >= IDLE_NANOS && unflushedBytes.get() >= WORTH_FLUSHING_BYTES) {
+      unflushedBytes.set(0);
+      try {
+        store.startFlush();
+      } catch (StorageException e) {
+        if (e.kind() != StorageException.Kind.CLOSED) {
+          throw e;
+        }
+      }
+    }
+  }
+
   @Override
   public long appliedIndex() {
     return store.applied().getRaftIndex();
@@ -69,6 +96,7 @@ final class PartitionState implements ReplicatedState {
     } catch (InvalidProtocolBufferException e) {
       throw new UncheckedIOException(e);
     }
+    unflushedBytes.addAndGet(content.length);
     onApplied.run();
   }
 
