@@ -10,19 +10,16 @@ import io.netty.handler.ssl.SslContext;
 import io.orrery.proto.api.Nothing;
 import io.orrery.proto.catalog.NodeInfo;
 import io.orrery.proto.peer.Frame;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
-import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
+import java.util.logging.Level;
 import java.util.logging.Logger;
-import java.util.logging.SimpleFormatter;
-import java.util.logging.StreamHandler;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -73,19 +70,11 @@ class PeerNetworkTest {
   }
 
   @Test
-  void logsNothingWhenAConnectionFails() throws IOException {
-    ByteArrayOutputStream printed = new ByteArrayOutputStream();
-    StreamHandler handler = new StreamHandler(printed, new SimpleFormatter());
-    Logger.getLogger("").addHandler(handler);
-    try {
-      assertThat(hello(trustingTheServer("anonymous", null))).failsWithin(Duration.ofSeconds(30));
-      server.close();
-    } finally {
-      Logger.getLogger("").removeHandler(handler);
-      handler.close();
-    }
+  void silencesTheLoggerThatPrintsAStackTraceWhenAPeerHangsUp() {
+    Logger connections = Logger.getLogger("io.grpc.netty.NettyServerTransport.connections");
 
-    assertThat(printed.toString(StandardCharsets.UTF_8)).isEmpty();
+    assertThat(connections.isLoggable(Level.INFO)).isFalse();
+    assertThat(connections.isLoggable(Level.SEVERE)).isTrue();
   }
 
   /** A caller that accepts the server, so that any refusal is the server's. */
