@@ -14,7 +14,7 @@ RUN chmod -R a+rX /etc/orrery
 
 USER 10001:10001
 WORKDIR /var/lib/orrery
-EXPOSE 8081
+EXPOSE 8081-8084
 HEALTHCHECK --interval=5s --timeout=5s --start-period=3m CMD ["bash", "/etc/orrery/health.sh"]
 ENTRYPOINT ["orrery"]
 CMD ["up", "--data", "/var/lib/orrery", "--bind", "0.0.0.0"]

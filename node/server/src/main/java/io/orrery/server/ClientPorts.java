@@ -9,6 +9,7 @@ import io.orrery.server.secrets.Identity;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -16,6 +17,8 @@ import java.util.function.Supplier;
 
 /** A process's listeners for clients, one for each endpoint that it serves. */
 public final class ClientPorts implements AutoCloseable {
+
+  private static final Duration DRAIN_LIMIT = Duration.ofSeconds(5);
 
   private final InetAddress bind;
   private final Identity certificate;
@@ -59,9 +62,11 @@ public final class ClientPorts implements AutoCloseable {
                 eventLoops)));
   }
 
+  /** Answers the requests under way first. */
   public void close(String place) {
     ClientListener listener = listeners.remove(place);
     if (listener != null) {
+      listener.drain(DRAIN_LIMIT);
       listener.close();
     }
   }

@@ -30,10 +30,13 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeoutException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The nodes and listeners of a local cluster, kept in step with its layout. */
 final class Fleet implements AutoCloseable {
-  private static final int READY_SECONDS = 120;
+  private static final Logger LOG = LoggerFactory.getLogger(Fleet.class);
+  private static final int READY_SECONDS = 60;
 
   private final LocalOptions options;
   private final LocalFolder folder;
@@ -78,7 +81,7 @@ final class Fleet implements AutoCloseable {
     return addresses;
   }
 
-  /** Returns once every node is ready. */
+  /** Returns once every node is ready, or has had its time. */
   void start() throws IOException {
     folder.writeLayout(layout);
     launch(layout, layout.clientPorts(options.port));
@@ -181,11 +184,16 @@ final class Fleet implements AutoCloseable {
       CompletableFuture.allOf(readiness.values().toArray(CompletableFuture<?>[]::new))
           .get(READY_SECONDS, SECONDS);
     } catch (TimeoutException | ExecutionException e) {
-      readiness.values().removeIf(ready -> ready.isDone() && !ready.isCompletedExceptionally());
-      throw new IOException(
-          "These nodes were not ready within %d s: %s"
-              .formatted(READY_SECONDS, String.join(", ", readiness.keySet())),
-          e);
+      boolean someReady =
+          readiness.values().removeIf(ready -> ready.isDone() && !ready.isCompletedExceptionally());
+      String problem =
+          "These nodes were not ready within %s s: %s"
+              .formatted(READY_SECONDS, String.join(", ", readiness.keySet()));
+      if (!someReady) {
+        throw new IOException(problem, e);
+      }
+      // A cluster that has lost a region's disks must be running before it can be failed over.
+      LOG.warn("{}. Going on without them; see 'orrery status'.", problem);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new IOException("The start was interrupted", e);
