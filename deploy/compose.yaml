@@ -4,7 +4,8 @@ name: orrery
 
 x-environment: &environment
   ORRERY_KEY: ${ORRERY_KEY:-}
-  ORRERY_JAVA_OPTS: ${ORRERY_JAVA_OPTS:-}
+  # Thirteen JVMs on one machine would spend more on optimising and collecting than they gain.
+  ORRERY_JAVA_OPTS: ${ORRERY_JAVA_OPTS--XX:TieredStopAtLevel=1 -XX:+UseSerialGC}
   ORRERY_ACCOUNT_CONSISTENCY: ${ORRERY_CONSISTENCY:-}
   ORRERY_ACCOUNT_FAILOVER: ${ORRERY_FAILOVER:-}
   ORRERY_SIMULATION_WAN: ${ORRERY_WAN:-40ms}
