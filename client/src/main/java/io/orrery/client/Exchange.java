@@ -28,6 +28,7 @@ final class Exchange<T> extends Attempt implements Runnable {
   private static final long ATTEMPT_TIMEOUT = SECONDS.toNanos(12);
 
   private static final long SLOW_AFTER = MILLISECONDS.toNanos(300);
+  private static final long READ_REGION_PATIENCE = SECONDS.toNanos(2);
   private static final long FIRST_CONTACT_WINDOW = SECONDS.toNanos(2);
   private static final long FIRST_BACKOFF = MILLISECONDS.toNanos(4);
   private static final long MAX_BACKOFF = MILLISECONDS.toNanos(200);
@@ -239,6 +240,13 @@ final class Exchange<T> extends Attempt implements Runnable {
     // A region that is cut off holds its calls, and cannot know that another has taken over.
     router.refreshSoon();
     Routes current = router.routes();
+    if (call.kind() == Call.Kind.READ
+        && age > READ_REGION_PATIENCE
+        && !current.writes().contains(endpoint)
+        && current.writes().stream().anyMatch(Endpoint::isAvailable)) {
+      // The region answers, but may be waiting for writes that cannot reach it.
+      return true;
+    }
     Endpoint best = Routes.choose(current.of(discovering ? Call.Kind.LOOKUP : call.kind()), 0);
     return !best.equals(endpoint)
         && best.isAvailable()

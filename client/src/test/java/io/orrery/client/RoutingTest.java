@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
@@ -70,6 +71,17 @@ class RoutingTest {
 
     cluster.east.silent = false;
     await().until(() -> read(container).execute().region().equals("east"));
+  }
+
+  @Test
+  void movesAReadThatARegionWhichStillAnswersIsHolding() {
+    Container container = cluster.container("east");
+    cluster.east.answer(HOLD);
+
+    // Well under the twelve seconds after which any attempt is given up.
+    assertThat(read(container).timeout(Duration.ofSeconds(10)).execute().region())
+        .isEqualTo("west");
+    assertThat(read(container).execute().region()).isEqualTo("east");
   }
 
   @Test
