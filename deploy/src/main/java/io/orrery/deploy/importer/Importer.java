@@ -142,13 +142,13 @@ public final class Importer {
 
   private void write(Path source, Findings findings, LastRows lastRows, Upserts upserts)
       throws IOException {
-    Progress progress = new Progress(log, "Wrote", Files.size(source));
+    Progress progress = new Progress(log, "Wrote", findings.rows - findings.superseded);
     try (RowReader reader = new RowReader(source)) {
       for (Row row; (row = reader.next()) != null; ) {
         if (findings.superseded == 0 || isLast(row, lastRows)) {
           upserts.add(row);
         }
-        progress.update(upserts.written(), reader.bytesRead());
+        progress.update(upserts.written(), upserts.written());
       }
     } finally {
       upserts.drain();

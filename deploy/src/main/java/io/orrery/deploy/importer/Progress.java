@@ -10,19 +10,20 @@ final class Progress {
 
   private final PrintWriter out;
   private final String verb;
-  private final long fileBytes;
+  private final long total;
   private long shownNanos = System.nanoTime();
 
-  Progress(PrintWriter out, String verb, long fileBytes) {
+  Progress(PrintWriter out, String verb, long total) {
     this.out = out;
     this.verb = verb;
-    this.fileBytes = fileBytes;
+    this.total = total;
   }
 
-  void update(long items, long bytes) {
+  /** {@code done} is in the total's unit. */
+  void update(long items, long done) {
     if (System.nanoTime() - shownNanos > INTERVAL) {
       shownNanos = System.nanoTime();
-      show(items, Math.min(99, 100 * bytes / Math.max(1, fileBytes)));
+      show(items, Math.min(99, 100 * done / Math.max(1, total)));
     }
   }
 

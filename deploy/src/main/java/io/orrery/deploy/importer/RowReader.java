@@ -70,7 +70,7 @@ final class RowReader implements Closeable {
       String start =
           parser.getParsingContext().inRoot() || line == 0 || line == at.getLineNr()
               ? ""
-              : ", after an item that starts on line " + line;
+              : ", in or after the item that starts on line " + line;
       throw ImportException.at(
           at.getLineNr(), "Not valid JSON at column " + at.getColumnNr() + start + ": " + plain(e));
     } catch (CharConversionException e) {
@@ -154,6 +154,12 @@ final class RowReader implements Closeable {
         e.getOriginalMessage()
             .replaceFirst(
                 "(?s)( \\((start marker|for \\w+ starting|not recog)|: enable `|, from `).*", "");
-    return problem + (problem.contains("UTF-8") ? "; save the file as UTF-8." : ".");
+    if (problem.matches("Unexpected character \\('[]}]'.*(start field name|expected a value)")) {
+      return "a value is missing, or a comma is left over before the closing bracket.";
+    }
+    if (problem.contains("UTF-8")) {
+      return problem + "; save the file as UTF-8.";
+    }
+    return problem.endsWith("?") ? problem : problem + ".";
   }
 }

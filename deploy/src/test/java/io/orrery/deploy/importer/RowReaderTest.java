@@ -78,7 +78,8 @@ class RowReaderTest {
   @Test
   void namesTheLineAndTheCause() {
     assertThatThrownBy(() -> read("{\"id\":\"a\"}\n{\"id\":\"b\",}"))
-        .hasMessageStartingWith("line 2: Not valid JSON at column 11");
+        .hasMessageStartingWith("line 2: Not valid JSON at column 11")
+        .hasMessageContaining("a comma is left over");
     assertThatThrownBy(() -> read("{\"id\":\"a\"\n{\"id\":\"b\"}"))
         .hasMessageContaining("starts on line 1");
     assertThatThrownBy(() -> read("[{\"id\":\"a\"},\n{\"id\":\"b\"}"))
