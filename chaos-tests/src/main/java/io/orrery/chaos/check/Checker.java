@@ -1,5 +1,6 @@
 package io.orrery.chaos.check;
 
+import com.google.common.collect.Streams;
 import io.orrery.chaos.history.History;
 import java.util.List;
 
@@ -15,8 +16,13 @@ public interface Checker {
       if (worst != Verdict.VALID || findings.size() == 1) {
         return findings.stream().filter(one -> one.verdict() == worst).findFirst().orElseThrow();
       }
-      List<String> each = findings.stream().map(Finding::explanation).toList();
-      return Finding.valid(findings.get(0).checker(), "By partition: " + String.join(" ", each));
+      List<String> each =
+          Streams.zip(
+                  history.partitions().stream(),
+                  findings.stream(),
+                  (name, finding) -> name + ": " + finding.explanation())
+              .toList();
+      return Finding.valid(findings.get(0).checker(), String.join(" ", each));
     };
   }
 }

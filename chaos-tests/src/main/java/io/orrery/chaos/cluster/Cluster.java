@@ -4,6 +4,7 @@ import io.orrery.client.ClusterFile;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 
 /** A running cluster's machines. Faults of the links between them go through the admin API. */
 public interface Cluster extends AutoCloseable {
@@ -11,6 +12,9 @@ public interface Cluster extends AutoCloseable {
 
   /** How clients reach it. */
   ClusterFile file();
+
+  /** The URLs of the nodes that clients can also enter by, past their region's gateway. */
+  Map<String, String> sideDoors();
 
   /** Ends a node without warning, and returns once it is gone. */
   void kill(String node) throws IOException, InterruptedException;

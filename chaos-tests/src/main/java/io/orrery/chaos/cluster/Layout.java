@@ -25,6 +25,7 @@ final class Layout {
   private static final YAMLMapper YAML = new YAMLMapper();
   private static final String ACCOUNT = "account";
   private static final String WITNESS = "witness";
+  private static final String HOST = "https://localhost:";
   private static final String SECRETS = "secrets";
 
   /** Below the ports of outgoing connections, which could take that of a node that is down. */
@@ -36,6 +37,7 @@ final class Layout {
   private final ProcessCluster.Host host;
   private final Map<String, ObjectNode> configurations = new LinkedHashMap<>();
   private final Map<String, Integer> endpoints = new HashMap<>();
+  private final Map<String, Integer> sideDoors = new LinkedHashMap<>();
   private final ObjectNode seeds = YAML.createObjectNode();
   private final int firstOffset = ThreadLocalRandom.current().nextInt(PORTS);
   private int portsTried;
@@ -54,6 +56,11 @@ final class Layout {
               ? addGateway(region.name() + "-gateway", region.name())
               : region.nodes().get(0);
       serve(front, region.name(), "regionPort");
+      for (String node : region.nodes().contains(front) ? List.<String>of() : region.nodes()) {
+        int port = freePort();
+        sideDoors.put(node, port);
+        configuration(node).putObject("clients").put("regionPort", port);
+      }
     }
     if (topology.regions().size() == 2) {
       addSeed(WITNESS, WITNESS);
@@ -76,6 +83,11 @@ final class Layout {
     config.set("seeds", seeds);
     ObjectNode advertised = config.putObject("endpoints");
     endpoints.forEach((place, port) -> advertised.putObject(place).put("port", port));
+    Integer door = sideDoors.get(name);
+    if (door != null) {
+      // A client that has come to this node is told that it is the region's endpoint, and stays.
+      advertised.putObject(topology.regionOf(name).name()).put("port", door);
+    }
     Policy policy = topology.policy();
     ObjectNode account = config.putObject(ACCOUNT);
     account.put(
@@ -105,8 +117,14 @@ final class Layout {
         regions);
   }
 
+  Map<String, String> sideDoors() {
+    Map<String, String> urls = new LinkedHashMap<>();
+    sideDoors.forEach((node, port) -> urls.put(node, HOST + port));
+    return urls;
+  }
+
   private String url(String place) {
-    return "https://localhost:" + endpoints.get(place);
+    return HOST + endpoints.get(place);
   }
 
   private ObjectNode configuration(String name) {

@@ -122,7 +122,9 @@ public final class Operator implements AutoCloseable {
     try {
       container().upsert(probe).timeout(limit).execute();
     } catch (OrreryException e) {
-      return Optional.of("a write to " + partition + " failed: " + e.getMessage());
+      return Optional.of(
+          "a write to %s was not acknowledged within %d ms (status %d)"
+              .formatted(partition, limit.toMillis(), e.status()));
     }
     for (String region : topology.regionNames()) {
       Optional<String> problem =

@@ -51,7 +51,7 @@ public final class ProcessCluster implements Cluster {
     public static Host small(Path home, boolean loopDisks) {
       return new Host(
           home,
-          "-XX:-UseG1GC -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xmx384m",
+          "-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xmx384m",
           "64MiB",
           "256KiB",
           true,
@@ -66,6 +66,7 @@ public final class ProcessCluster implements Cluster {
   private final Map<String, LoopDisk> disks = new HashMap<>();
   private final Thread onExit = new Thread(this::stop);
   private @Nullable ClusterFile file;
+  private Map<String, String> sideDoors = Map.of();
   private boolean stopped;
 
   private ProcessCluster(Topology topology, Host host, Path folder) {
@@ -120,6 +121,7 @@ public final class ProcessCluster implements Cluster {
         Thread.sleep(100);
       }
     }
+    sideDoors = layout.sideDoors();
     file = layout.clusterFile(folder);
     file.write(folder);
   }
@@ -137,6 +139,11 @@ public final class ProcessCluster implements Cluster {
   @Override
   public ClusterFile file() {
     return Objects.requireNonNull(file);
+  }
+
+  @Override
+  public Map<String, String> sideDoors() {
+    return sideDoors;
   }
 
   /** The ids of the running processes, gateways included, by name. */

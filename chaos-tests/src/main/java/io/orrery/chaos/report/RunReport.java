@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 
 /**
  * The page that tells how one history came about and what the checkers made of it.
@@ -52,9 +53,9 @@ public record RunReport(
     if (!faults.isEmpty()) {
       page.add("h2", "Faults");
       page.table(
-          List.of("When", "Nemesis", "What it did", "Effect"),
+          List.of("Seconds", "Nemesis", "What it did", "Effect"),
           faults.stream()
-              .map(op -> List.of(history.span(op), op.function(), what(op), op.note()))
+              .map(op -> List.of(seconds(op), op.function(), what(op), op.note()))
               .toList());
     }
     page.write(file);
@@ -103,6 +104,10 @@ public record RunReport(
         : Quantiles.percentiles()
             .index(percentile)
             .compute(ops.stream().mapToDouble(op -> (op.end() - op.start()) / 1e6).toArray());
+  }
+
+  private static String seconds(Op op) {
+    return String.format(Locale.ROOT, "%.1f\u2013%.1f", op.start() / 1e9, op.end() / 1e9);
   }
 
   private static String what(Op fault) {

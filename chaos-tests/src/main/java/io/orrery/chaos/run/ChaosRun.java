@@ -39,7 +39,7 @@ public record ChaosRun(Plan plan, Path home, Path folder, Consumer<String> progr
   public RunReport run(String title, String command) throws IOException, InterruptedException {
     OutputFolder.claim(folder);
     List<Nemesis> nemeses = plan.schedule().nemeses();
-    progress.accept("Starting " + plan.topology().nodes().size() + " nodes and a gateway");
+    progress.accept("Starting " + plan.topology().nodes().size() + " data nodes");
     Recording recording;
     try (Cluster cluster =
         ProcessCluster.start(
@@ -69,8 +69,10 @@ public record ChaosRun(Plan plan, Path home, Path folder, Consumer<String> progr
       operator.setUp(traffic.partitions());
       try (Store store = connect(cluster)) {
         Recorder recorder = new Recorder();
+        List<String> watched =
+            traffic.client() == Plan.Client.SDK ? List.of() : List.copyOf(cluster.sideDoors().keySet());
         Load.Shape shape =
-            new Load.Shape(traffic.workload(), operator.partitions(), regions, traffic.rate());
+            new Load.Shape(traffic.workload(), operator.partitions(), regions, watched, traffic.rate());
         try (Stage stage = new Stage(cluster, operator, recorder, plan.recovery(), progress);
             Load load = new Load(shape, store, recorder, random)) {
           plan.schedule().play(stage, random);
@@ -89,7 +91,7 @@ public record ChaosRun(Plan plan, Path home, Path folder, Consumer<String> progr
 
   private Store connect(Cluster cluster) throws IOException, InterruptedException {
     return switch (plan.traffic().client()) {
-      case ORRERY -> new OrreryStore(cluster.file());
+      case ORRERY -> new OrreryStore(cluster);
       case SDK -> SdkStore.start(cluster.file(), home, folder.resolve(OutputFolder.CLUSTER));
     };
   }

@@ -4,7 +4,7 @@ package io.orrery.chaos.store;
  * One request to a {@link Store}.
  *
  * @param session calls with the same number share a session, and never overlap
- * @param region where to send it; when empty, the client chooses
+ * @param region where to send it: a region, or a node with a side door; when empty, anywhere
  * @param document what to write. Its ETag, if any, is the condition. Reads use only its names.
  */
 public record Call(int session, Kind kind, String region, Document document) {

@@ -1,5 +1,6 @@
 package io.orrery.chaos.store;
 
+import io.orrery.chaos.cluster.Cluster;
 import io.orrery.chaos.history.Outcome;
 import io.orrery.client.ClusterFile;
 import io.orrery.client.Container;
@@ -12,24 +13,46 @@ import io.orrery.client.Read;
 import io.orrery.client.Session;
 import io.orrery.client.SessionLostException;
 import io.orrery.client.Write;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Orrery's own Java client. */
 public final class OrreryStore implements Store {
+  /** A client that knows only one node of its region. */
+  private record Door(OrreryClient client, String region) {}
+
   private final OrreryClient client;
+  private final Map<String, Door> doors = new HashMap<>();
   private final Map<Integer, Container> sessions = new ConcurrentHashMap<>();
 
-  public OrreryStore(ClusterFile cluster) {
-    client = OrreryClient.builder(cluster).timeout(TIMEOUT).build();
+  public OrreryStore(Cluster cluster) {
+    ClusterFile file = cluster.file();
+    client = OrreryClient.builder(file).timeout(TIMEOUT).build();
+    for (Map.Entry<String, String> door : cluster.sideDoors().entrySet()) {
+      ClusterFile direct =
+          new ClusterFile(door.getValue(), file.key(), file.caCertificate(), List.of());
+      doors.put(
+          door.getKey(),
+          new Door(
+              OrreryClient.builder(direct).timeout(TIMEOUT).build(),
+              cluster.topology().regionOf(door.getKey()).name()));
+    }
   }
 
   @Override
   public Reply call(Call call) {
+    Door door = doors.get(call.region());
+    return door == null
+        ? call(client, call)
+        : call(door.client(), new Call(call.session(), call.kind(), door.region(), call.document()));
+  }
+
+  private Reply call(OrreryClient through, Call call) {
     Container container =
         sessions.computeIfAbsent(
-            call.session(), id -> client.container(DATABASE, CONTAINER).inSession(new Session()));
+            call.session(), id -> through.container(DATABASE, CONTAINER).inSession(new Session()));
     Document document = call.document();
     try {
       return switch (call.kind()) {
@@ -82,5 +105,6 @@ public final class OrreryStore implements Store {
   @Override
   public void close() {
     client.close();
+    doors.values().forEach(door -> door.client().close());
   }
 }

@@ -2,8 +2,10 @@ package io.orrery.chaos.workload;
 
 import io.orrery.chaos.history.Recorder;
 import io.orrery.chaos.store.Store;
+import io.orrery.chaos.workload.Worker.Habit;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
@@ -16,22 +18,35 @@ public final class Load implements AutoCloseable {
   /**
    * What to run.
    *
+   * @param watchedNodes nodes that get a reader each. A gateway soon leaves a deposed leader alone,
+   *     so only these find out what it would answer.
    * @param rate operations a second over all workers, as long as the cluster keeps up
    */
   public record Shape(
-      Supplier<Workload> workload, List<String> partitions, List<String> regions, int rate) {}
+      Supplier<Workload> workload,
+      List<String> partitions,
+      List<String> regions,
+      List<String> watchedNodes,
+      int rate) {}
 
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private final List<Future<?>> workers = new ArrayList<>();
   private volatile boolean stopping;
 
   public Load(Shape shape, Store store, Recorder recorder, Random random) {
-    int seats = Worker.HABITS.size() * shape.regions().size();
-    long gap = 1_000_000_000L * seats * shape.partitions().size() / shape.rate();
+    List<Map.Entry<Habit, String>> seats = new ArrayList<>();
+    for (Habit habit : List.of(Habit.RESIDENT, Habit.TRAVELLER, Habit.WATCHER)) {
+      shape.regions().forEach(region -> seats.add(Map.entry(habit, region)));
+    }
+    shape.watchedNodes().forEach(node -> seats.add(Map.entry(Habit.WATCHER, node)));
+    long gap = 1_000_000_000L * seats.size() * shape.partitions().size() / shape.rate();
     for (String partition : shape.partitions()) {
       Workload workload = shape.workload().get();
-      for (int seat = 0; seat < seats; seat++) {
-        Worker.Place place = new Worker.Place(workers.size(), partition, seat, shape.regions());
+      for (int seat = 0; seat < seats.size(); seat++) {
+        Habit habit = seats.get(seat).getKey();
+        String home = seats.get(seat).getValue();
+        Worker.Place place =
+            new Worker.Place(workers.size(), partition, seat, habit, home, shape.regions());
         Worker worker = new Worker(place, store, recorder, new Random(random.nextLong()), gap);
         workers.add(
             threads.submit(

@@ -36,12 +36,13 @@ public final class Worker {
    * Where a worker stands.
    *
    * @param session unique among all workers
-   * @param seat unique within the partition; decides the home region and the habit
+   * @param seat unique within the partition; the writers have the first
+   * @param home the region, or the node, that it reads from
    */
-  public record Place(int session, String partition, int seat, List<String> regions) {}
+  public record Place(
+      int session, String partition, int seat, Habit habit, String home, List<String> regions) {}
 
-  /** By seat, the writers first. */
-  static final List<Habit> HABITS = List.of(Habit.RESIDENT, Habit.TRAVELLER, Habit.WATCHER);
+  
 
   private static final int WRITERS_PER_REGION = 2;
   private static final long PAUSE_AFTER_FAILURE_NANOS = 30_000_000;
@@ -60,7 +61,7 @@ public final class Worker {
   /** The worker starts an operation every {@code meanGapNanos} or so, when answers are quick. */
   public Worker(Place place, Store store, Recorder recorder, Random random, long meanGapNanos) {
     this.place = place;
-    this.habit = HABITS.get(place.seat() / place.regions().size());
+    this.habit = place.habit();
     this.travels = habit == Habit.TRAVELLER;
     this.store = store;
     this.recorder = recorder;
@@ -188,7 +189,6 @@ public final class Worker {
   }
 
   private String readRegion() {
-    int count = place.regions().size();
-    return place.regions().get(travels ? random.nextInt(count) : seat() % count);
+    return travels ? place.regions().get(random.nextInt(place.regions().size())) : place.home();
   }
 }
