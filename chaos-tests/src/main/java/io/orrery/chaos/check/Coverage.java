@@ -38,7 +38,7 @@ public final class Coverage implements Checker {
     }
     return Finding.valid(
         NAME,
-        "%s, %d writes have unknown outcomes, and %d faults took effect."
+        "%s. Writes with unknown outcomes: %d. Faults that took effect: %d."
             .formatted(counts, unsettled, faults.size()));
   }
 }

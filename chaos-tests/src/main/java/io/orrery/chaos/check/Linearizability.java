@@ -75,7 +75,7 @@ public final class Linearizability implements Checker {
   }
 
   /** Shows where the value came from, what had replaced it, and what was under way. */
-  private static Finding explain(Op obstacle, List<Op> ops) {
+  private Finding explain(Op obstacle, List<Op> ops) {
     Object wanted = obstacle.is(Op.CAS) ? Model.expected(obstacle) : obstacle.result();
     Op source = null;
     Op latest = null;
@@ -98,6 +98,14 @@ public final class Linearizability implements Checker {
     context = new ArrayList<>(context.subList(0, Math.min(context.size(), MAX_OVERLAPPING_SHOWN)));
     String why = "No order of the operations" + onKey(obstacle.key()) + " allows ";
     why += obstacle.describe() + ".";
+    boolean unwritten =
+        source == null
+            && wanted != null
+            && !wanted.equals(initial)
+            && ops.stream().noneMatch(op -> op.is(Op.APPEND));
+    if (unwritten && obstacle.ok()) {
+      return Finding.invalid(NAME, why + " Nothing had written " + Op.show(wanted) + ".", obstacle);
+    }
     if (latest != null && obstacle.outcome() != Outcome.REFUSED) {
       why += " Before it began, " + latest.describe() + " had finished.";
       if (source != null && source.settled() < latest.start()) {

@@ -32,6 +32,14 @@ class LinearizabilityTest {
   }
 
   @Test
+  void showsAValueThatNobodyWroteAlone() {
+    Finding finding = checker.check(new Script().write(0, "x", 1).read(1, "x", 9L).history());
+
+    assertThat(finding.explanation()).endsWith("Nothing had written 9.");
+    assertThat(finding.counterexample()).hasSize(1);
+  }
+
+  @Test
   void letsATimedOutWriteTakeEffectLateButOnlyOnce() {
     Script script = new Script().op(0, Op.WRITE, "x", 1L, Outcome.UNKNOWN, null);
     script.write(1, "x", 2).read(1, "x", 1L);
