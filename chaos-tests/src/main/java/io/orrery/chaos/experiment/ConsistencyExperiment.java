@@ -152,7 +152,8 @@ public final class ConsistencyExperiment {
         };
     Recorder recorder = new Recorder();
     Load.Shape shape =
-        new Load.Shape(() -> workload, operator.partitions(), topology.regionNames(), List.of(), rate);
+        new Load.Shape(
+            () -> workload, operator.partitions(), topology.regionNames(), List.of(), rate);
     try (Store store = new OrreryStore(cluster);
         Load load = new Load(shape, store, recorder, new Random(rounds))) {
       Thread.sleep(time.toMillis());

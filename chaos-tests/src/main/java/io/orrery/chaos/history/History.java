@@ -25,13 +25,19 @@ public record History(List<Op> ops, boolean timed) {
   }
 
   public List<String> partitions() {
-    return ops.stream().map(Op::partition).filter(name -> !name.isEmpty()).distinct().sorted().toList();
+    return ops.stream()
+        .map(Op::partition)
+        .filter(name -> !name.isEmpty())
+        .distinct()
+        .sorted()
+        .toList();
   }
 
   /** One history for each logical partition. Each keeps the operations that belong to none. */
   public List<History> byPartition() {
     List<History> parts =
-        partitions().stream().map(name -> only(op -> op.partition().isEmpty() || op.partition().equals(name)))
+        partitions().stream()
+            .map(name -> only(op -> op.partition().isEmpty() || op.partition().equals(name)))
             .toList();
     return parts.isEmpty() ? List.of(this) : parts;
   }

@@ -14,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Orrery's own format: one {@link Op} a line, as JSON. */
 public final class JsonHistory {
@@ -57,6 +58,11 @@ public final class JsonHistory {
         if (op == null || op.end() < op.start()) {
           throw new BadHistoryException("line " + number + " does not end after it starts");
         }
+        // Otherwise 1.0 or "1" would pass for a value other than 1, and so for a violation.
+        if (op.byClient() && !op.is(Op.READ_ALL) && !(whole(op.argument()) && whole(op.result()))) {
+          throw new BadHistoryException(
+              "line " + number + ": values must be whole numbers, with no point or quotes");
+        }
         ops.add(op);
       } catch (JsonProcessingException e) {
         throw new BadHistoryException(
@@ -64,5 +70,11 @@ public final class JsonHistory {
       }
     }
     return new History(ops, true);
+  }
+
+  private static boolean whole(@Nullable Object value) {
+    return value instanceof List<?> list
+        ? list.stream().allMatch(JsonHistory::whole)
+        : value == null || value instanceof Long;
   }
 }

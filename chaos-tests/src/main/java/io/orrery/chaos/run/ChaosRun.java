@@ -70,9 +70,12 @@ public record ChaosRun(Plan plan, Path home, Path folder, Consumer<String> progr
       try (Store store = connect(cluster)) {
         Recorder recorder = new Recorder();
         List<String> watched =
-            traffic.client() == Plan.Client.SDK ? List.of() : List.copyOf(cluster.sideDoors().keySet());
+            traffic.client() == Plan.Client.SDK
+                ? List.of()
+                : List.copyOf(cluster.sideDoors().keySet());
         Load.Shape shape =
-            new Load.Shape(traffic.workload(), operator.partitions(), regions, watched, traffic.rate());
+            new Load.Shape(
+                traffic.workload(), operator.partitions(), regions, watched, traffic.rate());
         try (Stage stage = new Stage(cluster, operator, recorder, plan.recovery(), progress);
             Load load = new Load(shape, store, recorder, random)) {
           plan.schedule().play(stage, random);

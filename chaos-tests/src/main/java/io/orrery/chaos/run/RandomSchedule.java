@@ -20,7 +20,10 @@ import java.util.Set;
 public record RandomSchedule(List<Nemesis> nemeses, Duration duration) implements Schedule {
   private static final int ATTEMPTS = 3;
   private static final long MIN_FAULT_MILLIS = 1500;
-  private static final long MAX_FAULT_MILLIS = 6000;
+
+  /** Past a lease and an election. Shorter faults meet those half done. */
+  private static final long MAX_FAULT_MILLIS = 5000;
+
   private static final long CALM_MILLIS = 1000;
 
   public RandomSchedule {
@@ -36,21 +39,19 @@ public record RandomSchedule(List<Nemesis> nemeses, Duration duration) implement
       Thread.sleep(duration.toMillis());
       return;
     }
-    long share = duration.toMillis() / (2L * nemeses.size());
-    long longest = Math.max(MIN_FAULT_MILLIS, Math.min(MAX_FAULT_MILLIS, share));
     Set<Nemesis> unseen = new HashSet<>(nemeses);
     for (int round = 0; ; round++) {
       List<Nemesis> order = new ArrayList<>(nemeses);
       Collections.shuffle(order, random);
       for (Nemesis nemesis : order) {
-        Duration length = Duration.ofMillis(random.nextLong(MIN_FAULT_MILLIS, longest + 1));
+        Duration length = Duration.ofMillis(random.nextLong(MIN_FAULT_MILLIS, MAX_FAULT_MILLIS));
         Random choices = new Random(random.nextLong());
         boolean overtime = System.nanoTime() - end > 0 || stage.isFull();
         if (overtime && (unseen.isEmpty() || round >= ATTEMPTS)) {
           return;
         }
         if (!overtime || unseen.contains(nemesis)) {
-          Thread.sleep(Math.min(CALM_MILLIS, longest / 3));
+          Thread.sleep(CALM_MILLIS);
           if (stage.strike(new Strike.Order(nemesis, "", length), choices)) {
             unseen.remove(nemesis);
           }

@@ -46,7 +46,8 @@ public final class OrreryStore implements Store {
     Door door = doors.get(call.region());
     return door == null
         ? call(client, call)
-        : call(door.client(), new Call(call.session(), call.kind(), door.region(), call.document()));
+        : call(
+            door.client(), new Call(call.session(), call.kind(), door.region(), call.document()));
   }
 
   private Reply call(OrreryClient through, Call call) {

@@ -42,8 +42,6 @@ public final class Worker {
   public record Place(
       int session, String partition, int seat, Habit habit, String home, List<String> regions) {}
 
-  
-
   private static final int WRITERS_PER_REGION = 2;
   private static final long PAUSE_AFTER_FAILURE_NANOS = 30_000_000;
 

@@ -81,6 +81,7 @@ class HistoryFileTest {
           INFO jepsen.util - 0 :invoke :write [1      | line 1
           INFO jepsen.util - :invoke :write 1         | line 1
           {"process": 0, "function": "read"}          | line 1 is not an operation
+          {"process":0,"function":"write","argument":1.0,"outcome":"OK","start":0,"end":1} | whole numbers
           """)
   void namesWhatIsWrong(String text, String message) {
     assertThatThrownBy(() -> HistoryFile.parse(text))
