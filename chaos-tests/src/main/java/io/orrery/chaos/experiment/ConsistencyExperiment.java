@@ -42,7 +42,11 @@ import java.util.function.Consumer;
 public final class ConsistencyExperiment {
   private static final int KEYS = 5;
   private static final double WRITE_SHARE = 0.3;
-  private static final Duration WARM_UP = Duration.ofSeconds(5);
+
+  /** Run flat out, or the first level would pay for the JVMs' compiling. */
+  private static final Duration WARM_UP = Duration.ofSeconds(15);
+
+  private static final int WARM_UP_RATE = 20_000;
   private static final List<Integer> PERCENTILES = List.of(0, 10, 25, 50, 60, 70, 80, 90, 95, 99);
   private static final String ROUND_TRIP = "round trip between regions, ms";
 
@@ -86,13 +90,13 @@ public final class ConsistencyExperiment {
                 folder.resolve(OutputFolder.CLUSTER));
         Operator operator = new Operator(cluster)) {
       operator.setUp(1);
-      sample(cluster, operator, WARM_UP);
+      sample(cluster, operator, WARM_UP, WARM_UP_RATE);
       for (ConsistencyLevel level : Results.LEVELS) {
         operator.admin().configure(Configure.newBuilder().setLevel(level).build()).execute();
         for (Duration roundTrip : roundTrips) {
           progress.accept(Results.name(level) + " at " + roundTrip.toMillis() + " ms");
           setRoundTrip(operator, roundTrip);
-          tabulate(Results.name(level), roundTrip, sample(cluster, operator, each));
+          tabulate(Results.name(level), roundTrip, sample(cluster, operator, each, rate));
         }
       }
     }
@@ -136,7 +140,7 @@ public final class ConsistencyExperiment {
     }
   }
 
-  private History sample(Cluster cluster, Operator operator, Duration time)
+  private History sample(Cluster cluster, Operator operator, Duration time, int pace)
       throws InterruptedException {
     // Keys of its own, so that this round reads nothing that an earlier one wrote.
     String prefix = "round" + rounds++ + "-";
@@ -153,7 +157,7 @@ public final class ConsistencyExperiment {
     Recorder recorder = new Recorder();
     Load.Shape shape =
         new Load.Shape(
-            () -> workload, operator.partitions(), topology.regionNames(), List.of(), rate);
+            () -> workload, operator.partitions(), topology.regionNames(), List.of(), pace);
     try (Store store = new OrreryStore(cluster);
         Load load = new Load(shape, store, recorder, new Random(rounds))) {
       Thread.sleep(time.toMillis());

@@ -53,7 +53,10 @@ class MeasurementsTest {
     chart.add("Strong", 50, 52.5);
     Results results =
         new Results(
-            "Levels", List.of("level", "ms"), List.of(List.of("a,b", "52.5")), Map.of("plot", chart));
+            "Levels",
+            List.of("level", "ms"),
+            List.of(List.of("a,b", "52.5")),
+            Map.of("plot", chart));
     results.write(folder, "orrery experiment");
 
     assertThat(results.text()).isEqualTo("level  ms\na,b    52.5");
