@@ -30,13 +30,20 @@ public final class BenchCluster implements Closeable {
     if (contents == null || contents.length > 0) {
       throw new IOException(folder + " is not empty");
     }
+    return new BenchCluster(startStrong(List.of("west"), List.of(3), false, folder));
+  }
+
+  static ProcessCluster startStrong(
+      List<String> regions, List<Integer> sizes, boolean gateways, Path folder)
+      throws IOException, InterruptedException {
     // A request can only weaken the account's level, so Strong serves every workload.
     Policy policy = Policy.newBuilder().setLevel(ConsistencyLevel.STRONG).build();
-    Topology topology = Topology.of(List.of("west"), List.of(3), policy, Duration.ZERO);
+    Topology topology = Topology.of(regions, sizes, policy, Duration.ZERO);
     String javaOptions = System.getenv().getOrDefault("ORRERY_JAVA_OPTS", "");
     ProcessCluster.Host host =
-        new ProcessCluster.Host(ProcessCluster.home(), javaOptions, "1GiB", "64MiB", false, false);
-    return new BenchCluster(ProcessCluster.start(topology, host, folder));
+        new ProcessCluster.Host(
+            ProcessCluster.home(), javaOptions, "1GiB", "64MiB", gateways, false);
+    return ProcessCluster.start(topology, host, folder);
   }
 
   public ClusterFile file() {

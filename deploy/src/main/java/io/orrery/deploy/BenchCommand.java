@@ -26,6 +26,7 @@ import picocli.CommandLine.Spec;
 
 @Command(
     name = "bench",
+    subcommands = BenchPausesCommand.class,
     description = {
       "Measure writes and point reads.",
       "Starts one region of three node processes, unless --data or --endpoint names a running"
