@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { connect, containerOf, createContainer, operate, until } from "./account.js";
+import { connect, containerOf, createContainer, operate, preferring, until } from "./account.js";
 import { WriteLoad } from "./load.js";
 
 test("isolating the write region loses no write and allows no stale read", async (t) => {
@@ -13,15 +13,19 @@ test("isolating the write region loses no write and allows no stale read", async
     connectionPolicy: { enableEndpointDiscovery: false },
   });
   const west = containerOf(pinned, "isolation");
+  // This client has no refused write to tell it of the failover.
+  const onlyReads = containerOf(connect(preferring("west")), "isolation");
+  const readLatest = (container) => {
+    const id = load.acknowledged.at(-1);
+    return container.item(id, id).read().then(({ statusCode }) => statusCode, ({ code }) => code);
+  };
 
   // Each read asks west for the latest item acknowledged before the read began.
   const statuses = [];
   let reading = true;
   const readFromWest = async () => {
     while (reading) {
-      const id = load.acknowledged.at(-1);
-      const read = west.item(id, id).read();
-      statuses.push(await read.then(({ statusCode }) => statusCode, ({ code }) => code));
+      statuses.push(await readLatest(west));
       await sleep(10);
     }
   };
@@ -29,6 +33,7 @@ test("isolating the write region loses no write and allows no stale read", async
   let reader;
   try {
     await load.progress(50);
+    assert.equal(await readLatest(onlyReads), 200);
     reader = readFromWest();
     await until("west serves a read", () => statuses.includes(200));
     await operate("isolate/west");
@@ -50,4 +55,5 @@ test("isolating the write region loses no write and allows no stale read", async
   const { resource: account } = await client.getDatabaseAccount();
   assert.equal(account.writableLocations[0].name, "east");
   await load.assertNoneLost();
+  assert.equal(await readLatest(onlyReads), 200);
 });

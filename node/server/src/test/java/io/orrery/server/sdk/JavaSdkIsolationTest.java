@@ -12,6 +12,7 @@ import com.google.common.base.Stopwatch;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Deque;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import org.junit.jupiter.api.Test;
@@ -31,9 +32,13 @@ class JavaSdkIsolationTest {
           sdk.client(
               builder ->
                   builder.endpoint(account.endpoint("west")).endpointDiscoveryEnabled(false));
+      CosmosContainer onlyReads =
+          JavaSdk.container(
+              sdk.client(builder -> builder.preferredRegions(List.of("west"))), "isolation");
       WriteLoad load = new WriteLoad(container);
       try (load) {
         load.progress(50);
+        assertThat(JavaSdk.readStatus(onlyReads, load.latestId())).isEqualTo(200);
         CompletableFuture<Void> reader =
             WriteLoad.inThread(() -> readLatest(JavaSdk.container(pinned, "isolation"), load));
         try {
@@ -48,6 +53,9 @@ class JavaSdkIsolationTest {
       assertThat(load.errors()).map(CosmosException::getStatusCode).isSubsetOf(408, 503);
       assertThat(account.writeRegion()).isEqualTo("east");
       load.assertNoneLost();
+      assertThat(JavaSdk.readStatus(onlyReads, load.latestId()))
+          .as("a client that has had no refused write to tell it of the failover")
+          .isEqualTo(200);
     }
   }
 
