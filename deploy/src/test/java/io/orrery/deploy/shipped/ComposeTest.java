@@ -34,8 +34,7 @@ class ComposeTest {
   private static final Path JAVA_BIN = Path.of(System.getProperty("java.home"), "bin");
   private static final String CLASS_PATH = System.getProperty("java.class.path");
   private static final String ROLLED =
-      System.getProperty(
-          "orrery.compose.rolled", "west-1,west-2,west-3,west-gateway,account-gateway");
+      System.getProperty("orrery.compose.rolled", "west-1,west-2,west-3,account-gateway");
 
   @TempDir Path folder;
   private final List<Program> writers = new ArrayList<>();
@@ -79,6 +78,13 @@ class ComposeTest {
       assertThat(status(client).writeRegion()).isEqualTo("west");
       report("killed " + leader);
 
+      // Docker's proxy resets the host's connections to a gateway that is starting or stopping,
+      // which the SDK does not retry. From here on, requests may fail, but no write may be lost.
+      compose("restart", "--no-deps", "west-gateway");
+      compose("up", "--wait", "--no-deps", "west-gateway");
+      awaitProgress();
+      report("restarted west's gateway");
+
       compose("stop", "west-1", "west-2", "west-3", "west-gateway");
       awaitProgress();
       assertThat(status(client).writeRegion()).isEqualTo("east");
@@ -90,8 +96,6 @@ class ComposeTest {
       writer.closeInput();
       writer.succeed();
       acknowledged.addAll(outcomes(writer, "acknowledged "));
-      // Only a write that was under way when its region went can have an unknown outcome.
-      assertThat(outcomes(writer, "failed ")).as(writer.err()).hasSizeLessThanOrEqualTo(1);
     }
 
     compose("down");
@@ -201,14 +205,14 @@ class ComposeTest {
           .untilAsserted(
               () ->
                   assertThat(outcomes(writer, "acknowledged ").size())
-                      .as(writer.err())
+                      .as(lastErrors(writer))
                       .isGreaterThan(before + 5));
     }
   }
 
   private void assertNoFailure() throws IOException {
     for (Program writer : writers) {
-      assertThat(outcomes(writer, "failed ")).as(writer.err()).isEmpty();
+      assertThat(outcomes(writer, "failed ")).as(lastErrors(writer)).isEmpty();
     }
   }
 
@@ -242,7 +246,16 @@ class ComposeTest {
     return new Program(folder, environment, command).succeed();
   }
 
-  private void report(String step) {
-    System.out.printf("%s: %s after %s%n", file, step, clock);
+  private static String lastErrors(Program writer) throws IOException {
+    String log = writer.err();
+    return log.substring(Math.max(0, log.length() - 5000));
+  }
+
+  private void report(String step) throws IOException {
+    List<Integer> failures = new ArrayList<>();
+    for (Program writer : writers) {
+      failures.add(outcomes(writer, "failed ").size());
+    }
+    System.out.printf("%s: %s after %s; failures by writer: %s%n", file, step, clock, failures);
   }
 }

@@ -7,6 +7,7 @@ import com.google.common.collect.MoreCollectors;
 import com.google.common.io.MoreFiles;
 import io.orrery.client.ClusterFile;
 import io.orrery.client.Container;
+import io.orrery.client.ItemFeed;
 import io.orrery.client.OrreryClient;
 import io.orrery.proto.SharedData;
 import io.orrery.proto.api.ConsistencyLevel;
@@ -104,21 +105,10 @@ class DistributionTest {
     try (OrreryClient client = OrreryClient.builder(cluster).build()) {
       Container volcanoes = client.container("geo", "volcanoes");
       for (ClusterFile.Region region : cluster.regions()) {
-        await()
-            .atMost(Program.PATIENCE)
-            .untilAsserted(
-                () -> {
-                  var page =
-                      volcanoes
-                          .items()
-                          .consistency(ConsistencyLevel.EVENTUAL)
-                          .region(region.name())
-                          .pageSize(2 * count)
-                          .firstPage()
-                          .execute();
-                  assertThat(page.region()).isEqualTo(region.name());
-                  assertThat(page.items().size()).isEqualTo(count);
-                });
+        ItemFeed feed =
+            volcanoes.items().consistency(ConsistencyLevel.EVENTUAL).region(region.name());
+        await().atMost(Program.PATIENCE).until(() -> feed.stream().count(), n -> n == count);
+        assertThat(feed.firstPage().execute().region()).isEqualTo(region.name());
       }
     }
   }
