@@ -53,7 +53,8 @@ public final class Convergence implements Checker {
     int replicas = 0;
     for (Op op : history.where(op -> op.is(Op.DIGESTS))) {
       if (!op.ok() || !(op.result() instanceof Map<?, ?> digests)) {
-        return Finding.unknown(NAME, "Not every replica gave its digest: " + op.note());
+        // One that stays behind in a healed, idle cluster has not converged.
+        return Finding.invalid(NAME, "Not every replica gave its digest in time: " + op.note(), op);
       }
       if (new HashSet<>(digests.values()).size() > 1) {
         return Finding.invalid(NAME, "The replicas' digests differ: " + digests, op);

@@ -126,6 +126,12 @@ class CheckersTest {
   }
 
   @Test
+  void aReplicaThatStaysBehind() {
+    script.op(Op.TESTER, Op.DIGESTS, "", null, Outcome.FAILED, null);
+    rejects(new Convergence(), script, "Not every replica");
+  }
+
+  @Test
   void aClusterThatDoesNotRecover() {
     script.op(Op.TESTER, Op.RECOVER, "", null, Outcome.FAILED, null);
     rejects(new Convergence(), script, "did not recover");
