@@ -4,6 +4,7 @@ import static com.google.common.base.Verify.verify;
 
 import com.google.common.math.Quantiles;
 import io.orrery.client.Container;
+import io.orrery.client.Session;
 import io.orrery.proto.api.ConsistencyLevel;
 
 /**
@@ -17,7 +18,8 @@ record LevelTrial(double writeMillis, double readMillis, int staleReads, int mos
   static final int MAX_STALENESS_OPS = 5;
 
   /** The counter must be at zero in the reading region. */
-  static LevelTrial run(Container container, Reading counter, String readRegion) {
+  static LevelTrial run(
+      Container container, ConsistencyLevel level, Reading counter, String readRegion) {
     double[] writes = new double[ROUNDS];
     double[] reads = new double[ROUNDS];
     int stale = 0;
@@ -26,8 +28,11 @@ record LevelTrial(double writeMillis, double readMillis, int staleReads, int mos
       long start = System.nanoTime();
       container.upsert(new Reading(counter.id(), counter.station(), value)).execute();
       long written = System.nanoTime();
+      // The writer's token would make a bounded read wait too, and hide what the level allows.
+      Container reader =
+          level == ConsistencyLevel.SESSION ? container : container.inSession(new Session());
       int seen =
-          container
+          reader
               .read(counter.id(), counter.key())
               .region(readRegion)
               .execute()
@@ -44,7 +49,7 @@ record LevelTrial(double writeMillis, double readMillis, int staleReads, int mos
         Quantiles.median().compute(writes), Quantiles.median().compute(reads), stale, mostBehind);
   }
 
-  /** How many of its own writes a reader may miss. */
+  /** How many acknowledged writes the reader may miss. */
   static int allowedBehind(ConsistencyLevel level) {
     return switch (level) {
       case STRONG, SESSION -> 0;

@@ -13,7 +13,6 @@ import io.orrery.client.ClusterFile;
 import io.orrery.client.Container;
 import io.orrery.client.ContainerSpec;
 import io.orrery.client.OrreryClient;
-import io.orrery.client.Session;
 import io.orrery.proto.api.Configure;
 import io.orrery.proto.api.ConsistencyLevel;
 import io.orrery.proto.api.Fault;
@@ -94,7 +93,7 @@ public final class Tour {
     LEVELS.forEach(level -> readings.create(counter(level)).execute());
     for (ConsistencyLevel level : LEVELS) {
       setLevel(level);
-      LevelTrial trial = LevelTrial.run(readings.inSession(new Session()), counter(level), EUROPE);
+      LevelTrial trial = LevelTrial.run(readings, level, counter(level), EUROPE);
       String bound = level == BOUNDED_STALENESS ? ", K=" + LevelTrial.MAX_STALENESS_OPS : "";
       say(
           "   %-22s %9.1f ms %9.1f ms %12d %12d",
