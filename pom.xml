@@ -199,8 +199,9 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
-            <!-- Without this switch the Java Cosmos SDK calls a cloud metadata address. -->
-            <argLine>-DCOSMOS.DISABLE_IMDS_ACCESS=true -Xmx2g ${test.jvm.options}</argLine>
+            <!-- Without the first switch the Java Cosmos SDK calls a cloud metadata address.
+                 Tests end before the optimising compiler would pay for itself. -->
+            <argLine>-DCOSMOS.DISABLE_IMDS_ACCESS=true -Xmx2g -XX:TieredStopAtLevel=1 ${test.jvm.options}</argLine>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <systemPropertyVariables>
               <orrery.root>${maven.multiModuleProjectDirectory}</orrery.root>

@@ -63,6 +63,7 @@ final class ControlLeader {
   private final RaftReplica raft;
   private final ControlState state;
   private final long term;
+  private final long electedAt = Monotonic.now();
   private final Runnable poke;
   private final Supervisor supervisor;
   private final Observations observations;
@@ -141,7 +142,7 @@ final class ControlLeader {
         decidedAt = now;
         supervise(now);
       }
-      while (inFlight == null && !queued.isEmpty()) {
+      while (inFlight == null && !queued.isEmpty() && informedFor(queued.peek(), now)) {
         evaluate(queued.remove());
       }
     }
@@ -199,6 +200,16 @@ final class ControlLeader {
                   .filter(node -> available(node, now))
                   .isPresent());
     }
+  }
+
+  /**
+   * A new leader would take every node for down, so operators wait until it has heard from them.
+   */
+  private boolean informedFor(Call call, long now) {
+    return !call.call().getRequest().hasAdmin()
+        || now - electedAt > Topologies.leaseNanos(catalog.topology()) / 2
+        || catalog.nodes().stream()
+            .allMatch(node -> observations.lastHeartbeat(node.getName()).isPresent());
   }
 
   private void evaluate(Call call) {

@@ -7,6 +7,7 @@ import static io.orrery.engine.TestClient.value;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.orrery.proto.api.ConsistencyLevel;
+import io.orrery.proto.api.NodeStatus;
 import io.orrery.proto.api.Response;
 import io.orrery.replication.Folders;
 import io.orrery.replication.Tuning;
@@ -54,6 +55,20 @@ class NodeLossTest {
       cluster.restartAll();
 
       assertThat(cluster.account().ids()).containsExactlyInAnyOrderElementsOf(load.acknowledged());
+    }
+  }
+
+  @Test
+  void aNewControlLeaderDoesNotReportLiveNodesAsDown() {
+    try (TestCluster cluster = TestCluster.shape().regions("west").nodes(3).start(folder)) {
+      String leader = cluster.admin().status().getControlLeader();
+
+      cluster.stop(leader);
+
+      assertThat(cluster.admin().status().getNodesList())
+          .filteredOn(node -> node.getRole().equals("data") && !node.getName().equals(leader))
+          .hasSize(2)
+          .allMatch(NodeStatus::getUp);
     }
   }
 
