@@ -14,6 +14,7 @@
 
   <modules>
     <module>model</module>
+    <module>query</module>
     <module>protocol</module>
     <module>storage</module>
     <module>replication</module>
