@@ -34,10 +34,6 @@ public record GeoBox(double west, double south, double east, double north) {
         : new GeoBox(west - sideways, low, east + sideways, high);
   }
 
-  boolean touches(GeoBox other) {
-    return west <= other.east && other.west <= east && south <= other.north && other.south <= north;
-  }
-
   private GeoBox union(GeoBox other) {
     return new GeoBox(
         Math.min(west, other.west),
