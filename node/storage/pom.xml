@@ -9,12 +9,17 @@
   </parent>
 
   <artifactId>orrery-storage</artifactId>
-  <description>One replica's RocksDB: items, change log and checkpoints</description>
+  <description>One replica's RocksDB: items, indexes, change log and checkpoints</description>
 
   <dependencies>
     <dependency>
       <groupId>io.orrery</groupId>
       <artifactId>orrery-protocol</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.orrery</groupId>
+      <artifactId>orrery-query</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

@@ -18,6 +18,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.RejectedExecutionException;
 import org.slf4j.Logger;
+import java.util.function.BooleanSupplier;
+import io.orrery.control.Catalog;
 import org.slf4j.LoggerFactory;
 
 /** One node of a cluster, and the engine that answers any request made to it. */
@@ -28,12 +30,13 @@ public final class ClusterNode implements Engine, AutoCloseable {
   private final Routes routes;
   private final ItemOperations items;
   private final FeedOperations feeds;
+  private final QueryOperations queries;
   private final CatalogOperations resources;
   private final AdminOperations admin;
   private volatile boolean closed;
 
   private ClusterNode(NodeSettings settings, NodeResources shared) throws IOException {
-    Evaluator evaluator = new ItemEvaluator();
+    Evaluator evaluator = new ItemEvaluator(new PartitionQueries(this::catalog));
     agent =
         new ControlAgent(
             new ControlAgent.Setup(
@@ -49,6 +52,7 @@ public final class ClusterNode implements Engine, AutoCloseable {
     routes = new Routes(agent.cache(), agent.link());
     items = new ItemOperations(router, shared.readers());
     feeds = new FeedOperations(router);
+    queries = new QueryOperations(agent.cache(), routes, router, feeds, shared.readers());
     resources = new CatalogOperations(agent.cache(), agent.link(), routes, router);
     admin = new AdminOperations(agent, routes, router, shared.timer());
   }
@@ -68,7 +72,10 @@ public final class ClusterNode implements Engine, AutoCloseable {
   @Override
   public CompletableFuture<Response> execute(Request request, Entrance entrance) {
     try {
-      return dispatch(request, entrance).exceptionally(ClusterNode::explain);
+      if (request.hasQuery()) {
+        return cancellable(request, entrance);
+      }
+      return dispatch(request, entrance, () -> false).exceptionally(ClusterNode::explain);
     } catch (RuntimeException e) {
       return completedFuture(explain(e));
     }
@@ -86,7 +93,19 @@ public final class ClusterNode implements Engine, AutoCloseable {
     agent.close();
   }
 
-  private CompletableFuture<Response> dispatch(Request request, Entrance entrance) {
+  private Catalog catalog() {
+    return agent.cache().catalog();
+  }
+
+  private CompletableFuture<Response> cancellable(Request request, Entrance entrance) {
+    CompletableFuture<Response> result = new CompletableFuture<>();
+    dispatch(request, entrance, result::isCancelled)
+        .exceptionally(ClusterNode::explain)
+        .thenAccept(result::complete);
+    return result;
+  }
+
+  private CompletableFuture<Response> dispatch(Request request, Entrance entrance, BooleanSupplier cancelled) {
     if (closed || agent.cache().catalog().version() == 0) {
       throw request.getRetry()
           ? OrreryException.timeout("The node is not part of a running cluster.")
@@ -101,11 +120,25 @@ public final class ClusterNode implements Engine, AutoCloseable {
       case READ_RANGES ->
           routes.in(target, route -> completedFuture(resources.ranges(request, route)));
       case DATABASE -> resources.database(request);
-      case CONTAINER -> resources.container(request);
+      case CONTAINER -> container(request);
+      case QUERY -> queries.execute(request, entrance, cancelled);
       case READ_ACCOUNT -> completedFuture(resources.account());
       case ADMIN -> admin.execute(request);
       case OPERATION_NOT_SET -> throw OrreryException.badRequest("The request names no operation.");
     };
+  }
+
+  private CompletableFuture<Response> container(Request request) {
+    CompletableFuture<Response> answer = resources.container(request);
+    return !request.getContainer().getWithIndexProgress()
+        ? answer
+        : answer.thenCompose(
+            found ->
+                found.getStatus() != 200
+                    ? completedFuture(found)
+                    : routes.in(
+                        request.getTarget(),
+                        route -> queries.withIndexProgress(request, route, found)));
   }
 
   private static Response explain(Throwable failure) {

@@ -17,6 +17,7 @@ public interface Engine {
   /**
    * Carries out a request that has been authenticated. Safe to call on an event loop. The future
    * completes on any thread and never fails: an error is a response with a status and a message.
+   * Cancelling the future of a query stops its work.
    */
   CompletableFuture<Response> execute(Request request, Entrance entrance);
 

@@ -20,6 +20,17 @@ import org.jspecify.annotations.Nullable;
 
 /** What each operation on a partition's items and conflicts means. */
 final class ItemEvaluator implements Evaluator {
+  private final PartitionQueries queries;
+
+  ItemEvaluator(PartitionQueries queries) {
+    this.queries = queries;
+  }
+
+  @Override
+  public Commit.@Nullable Builder upkeep(long partition, View view) {
+    return queries.reindex(partition, view);
+  }
+
   @Override
   public boolean writes(PartitionCall call) {
     return call.hasWrite() || call.hasDeleteConflict() || call.hasMarkDigest();
@@ -50,6 +61,12 @@ final class ItemEvaluator implements Evaluator {
                 .map(id -> records.item(read.getEpk(), id))
                 .filter(item -> isMeant(read, item))
                 .orElse(null));
+      }
+      case QUERY -> {
+        return queries.run(call, records);
+      }
+      case INDEX_PROGRESS -> {
+        return queries.progress(call, records);
       }
       case SCAN -> {
         Records.Slice<Item> page = records.items(call.getScan());

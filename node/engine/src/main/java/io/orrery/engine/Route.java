@@ -18,6 +18,10 @@ import io.orrery.proto.catalog.Partition;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.NavigableMap;
+import java.util.function.Supplier;
+import com.google.common.base.Suppliers;
+import io.orrery.query.QueryTarget;
+import io.orrery.query.index.IndexPolicy;
 import java.util.TreeMap;
 
 /** What is worked out once for each version of a container: its ranges, parser and renderer. */
@@ -32,6 +36,8 @@ final class Route {
   private final String rid;
   private final DocumentParser parser;
   private final ItemRenderer renderer;
+  private final Supplier<QueryTarget> queryTarget;
+  private final Supplier<IndexPolicy> indexPolicy;
   private final NavigableMap<ByteString, Range> ranges = new TreeMap<>(KEY_ORDER);
 
   Route(Database database, Container container) {
@@ -40,6 +46,8 @@ final class Route {
     rid = ResourceIds.container(database.getNumber(), container.getNumber());
     parser = new DocumentParser(container.getKeyPathsList());
     renderer = new ItemRenderer(container);
+    queryTarget = Suppliers.memoize(() -> QueryTarget.of(container));
+    indexPolicy = Suppliers.memoize(() -> IndexPolicy.of(container));
     for (Partition partition : container.getPartitionsList()) {
       ByteString start = bound(partition.getMinInclusive());
       ranges.put(
@@ -74,6 +82,14 @@ final class Route {
 
   ItemRenderer renderer() {
     return renderer;
+  }
+
+  QueryTarget queryTarget() {
+    return queryTarget.get();
+  }
+
+  IndexPolicy indexPolicy() {
+    return indexPolicy.get();
   }
 
   Collection<Range> ranges() {

@@ -5,11 +5,16 @@ import static io.orrery.model.OrreryException.badRequest;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.regex.Pattern;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
 
 /** Checks the policies in a container's definition, and writes Azure's defaults into it. */
 final class ContainerPolicies {
-  private static final Pattern INDEX_PATH = Pattern.compile("/|(/.+)?/[*?]");
+  private static final int MAX_INDEX_PATHS = 1500;
+  private static final int MAX_COMPOSITE_INDEXES = 100;
+  private static final int MAX_COMPOSITE_PATHS = 8;
 
   private ContainerPolicies() {}
 
@@ -50,20 +55,74 @@ final class ContainerPolicies {
     if (!indexed) {
       return;
     }
+    policy.put("indexingMode", "consistent");
     if (included.isEmpty() && excluded.isEmpty()) {
       included.addObject().put("path", "/*");
       excluded.addObject().put("path", "/\"_etag\"/?");
     }
-    boolean coversRoot = false;
-    for (JsonNode entry : policy.arrayNode().addAll(included).addAll(excluded)) {
-      String path = entry.path("path").asText();
-      if (!INDEX_PATH.matcher(path).matches()) {
-        throw badRequest("The index path '" + path + "' must start with / and end in /? or /*.");
-      }
-      coversRoot |= path.equals("/*") || path.equals("/");
+    included.forEach(entry -> settleOlderIndexes(policy, entry));
+    if (!Collections.disjoint(settlePaths(included), settlePaths(excluded))) {
+      throw badRequest("The indexing policy both includes and excludes the same path.");
     }
-    if (!coversRoot) {
+    if (!included.findValuesAsText("path").contains("/*")
+        && !excluded.findValuesAsText("path").contains("/*")) {
       throw badRequest("The indexing policy must either include or exclude the root path, /*.");
+    }
+    if (policy.hasNonNull("spatialIndexes")) {
+      settlePaths(array(policy, "spatialIndexes"));
+    }
+    if (policy.hasNonNull("compositeIndexes")) {
+      settleComposites(array(policy, "compositeIndexes"));
+    }
+  }
+
+  /** Every path has a range index at full precision, so only the kind Spatial still matters. */
+  private static void settleOlderIndexes(ObjectNode policy, JsonNode entry) {
+    ArrayNode types = policy.arrayNode();
+    for (JsonNode index : entry.path("indexes")) {
+      if (index.path("kind").asText().equalsIgnoreCase("Spatial")) {
+        types.add(index.path("dataType").asText());
+      }
+    }
+    if (!types.isEmpty()) {
+      array(policy, "spatialIndexes")
+          .addObject()
+          .put("path", entry.path("path").asText())
+          .set("types", types);
+    }
+    if (entry instanceof ObjectNode object) {
+      object.remove("indexes");
+    }
+  }
+
+  private static Set<PolicyPath> settlePaths(ArrayNode entries) {
+    if (entries.size() > MAX_INDEX_PATHS) {
+      throw badRequest("An indexing policy may list " + MAX_INDEX_PATHS + " paths of each kind.");
+    }
+    Set<PolicyPath> paths = new HashSet<>();
+    for (JsonNode entry : entries) {
+      String path = entry.path("path").asText();
+      paths.add(PolicyPath.parse(path));
+      ((ObjectNode) entry).put("path", path.equals("/") ? "/*" : path);
+    }
+    return paths;
+  }
+
+  private static void settleComposites(ArrayNode indexes) {
+    if (indexes.size() > MAX_COMPOSITE_INDEXES) {
+      throw badRequest("A container may have " + MAX_COMPOSITE_INDEXES + " composite indexes.");
+    }
+    for (JsonNode index : indexes) {
+      if (!index.isArray() || index.size() < 2 || index.size() > MAX_COMPOSITE_PATHS) {
+        throw badRequest("A composite index must list 2 to " + MAX_COMPOSITE_PATHS + " paths.");
+      }
+      Set<List<String>> paths = new HashSet<>();
+      for (JsonNode part : index) {
+        if (!paths.add(PolicyPath.parsePlain(part.path("path").asText()))) {
+          throw badRequest("A composite index lists the path " + part.get("path") + " twice.");
+        }
+        settleChoice((ObjectNode) part, "order", "ascending", "descending");
+      }
     }
   }
 

@@ -19,11 +19,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.rocksdb.RocksDBException;
+import com.google.protobuf.ByteString;
+import io.orrery.proto.log.IndexState;
+import io.orrery.query.index.IndexWriter;
+import org.jspecify.annotations.Nullable;
+import org.rocksdb.RocksDB;
 import org.rocksdb.WriteBatch;
 
 /** Turns the steps of one Raft entry into one atomic write. Leaders and followers share it. */
 final class Applier implements AutoCloseable {
   private final Rocks rocks;
+  private final IndexWriter indexWriter;
   private final WriteBatch batch = new WriteBatch();
   private final StoredState.Builder stored;
   private final List<PendingDigest> digests = new ArrayList<>();
@@ -33,7 +39,8 @@ final class Applier implements AutoCloseable {
   private boolean emptied;
   private long lastRemovalLsn;
 
-  Applier(Rocks rocks, StoredState before) {
+  Applier(Rocks rocks, IndexWriter indexWriter, StoredState before) {
+    this.indexWriter = indexWriter;
     this.rocks = rocks;
     this.stored = before.toBuilder();
   }
@@ -72,8 +79,10 @@ final class Applier implements AutoCloseable {
     return after;
   }
 
-  WriteBatch batch() {
-    return batch;
+  void write(RocksDB db) throws RocksDBException {
+    try (WriteBatch whole = IndexBatch.extend(batch, rocks.index.getID(), indexWriter.take())) {
+      db.write(rocks.budget.write, whole);
+    }
   }
 
   @Override
@@ -85,15 +94,23 @@ final class Applier implements AutoCloseable {
     LoggedCommit.Builder record = LoggedCommit.newBuilder().setCommit(commit);
     for (Mutation mutation : commit.getMutationsList()) {
       byte[] key = Keys.item(mutation);
+      Item old = null;
       if (mutation.getKind() != Mutation.Kind.CREATE) {
-        record.addBefore(existing(key, Item.parser()));
+        old = existing(key, Item.parser());
+        record.addBefore(old);
       }
+      indexWriter.change(Keys.place(key), old, result(mutation));
       if (mutation.getKind() == Mutation.Kind.DELETE) {
         delete(key);
         lastRemovalLsn = commit.getLsn();
       } else {
         put(key, mutation.getItem());
       }
+    }
+    if (commit.hasIndex()) {
+      record.setIndexBefore(indexWriter.coverage().state());
+      indexWriter.rebuild(commit.getIndex(), this::itemAt);
+      putIndexState(commit.getIndex());
     }
     for (Conflict conflict : commit.getConflictsList()) {
       // A lost write may be recorded twice, and undoing the second time must leave the first.
@@ -125,7 +142,7 @@ final class Applier implements AutoCloseable {
     logged.put(commit.getLsn(), entry);
     batch.put(rocks.changeLog, Keys.log(commit.getLsn()), entry.toByteArray());
     if (commit.getDigest() && !emptied) {
-      digests.add(new PendingDigest(commit.getLsn(), rocks, new HashMap<>(written)));
+      digests.add(new PendingDigest(commit.getLsn(), rocks, new HashMap<>(written), indexWriter.pending()));
     }
   }
 
@@ -140,13 +157,20 @@ final class Applier implements AutoCloseable {
 
   private void undo(LoggedCommit record) throws RocksDBException {
     Commit commit = record.getCommit();
+    if (commit.hasIndex()) {
+      indexWriter.undoRebuild(record.getIndexBefore(), this::itemAt);
+      putIndexState(record.getIndexBefore());
+    }
     int image = record.getBeforeCount();
     for (int i = commit.getMutationsCount() - 1; i >= 0; i--) {
       Mutation mutation = commit.getMutations(i);
-      if (mutation.getKind() == Mutation.Kind.CREATE) {
-        delete(Keys.item(mutation));
+      byte[] key = Keys.item(mutation);
+      Item old = mutation.getKind() == Mutation.Kind.CREATE ? null : record.getBefore(--image);
+      indexWriter.change(Keys.place(key), result(mutation), old);
+      if (old == null) {
+        delete(key);
       } else {
-        put(Keys.item(mutation), record.getBefore(--image));
+        put(key, old);
       }
     }
     for (Conflict conflict : commit.getConflictsList()) {
@@ -168,14 +192,39 @@ final class Applier implements AutoCloseable {
     if (chunk.getIndex() == 0) {
       batch.deleteRange(rocks.records, Keys.FIRST, Keys.STATE);
       batch.deleteRange(rocks.changeLog, Keys.FIRST, Keys.AFTER_LOG);
+      batch.deleteRange(rocks.index, Keys.FIRST, Keys.AFTER_INDEX);
+      indexWriter.empty();
       written.clear();
       emptied = true;
       stored.clearLogStartOffset().clearLogEndOffset();
     }
     for (StoredRecord record : chunk.getRecordsList()) {
-      put(record.getKey().toByteArray(), record.getValue().toByteArray());
+      byte[] key = record.getKey().toByteArray();
+      byte[] value = record.getValue().toByteArray();
+      put(key, value);
+      if (key[0] == Keys.ITEMS[0]) {
+        indexWriter.change(Keys.place(key), null, Rocks.parse(Item.parser(), value));
+      } else if (key[0] == Keys.INDEX_STATE[0]) {
+        indexWriter.adopt(Rocks.parse(IndexState.parser(), value));
+      }
     }
     lastRemovalLsn = after.getLsn();
+  }
+
+  private static @Nullable Item result(Mutation mutation) {
+    return mutation.getKind() == Mutation.Kind.DELETE ? null : mutation.getItem();
+  }
+
+  private Item itemAt(ByteString place) {
+    return existing(Keys.itemBound(place), Item.parser());
+  }
+
+  private void putIndexState(IndexState state) throws RocksDBException {
+    if (state.getSerializedSize() == 0) {
+      delete(Keys.INDEX_STATE);
+    } else {
+      put(Keys.INDEX_STATE, state);
+    }
   }
 
   private static long weight(LoggedCommit record) {

@@ -7,7 +7,7 @@ import io.orrery.proto.log.Conflict;
 import io.orrery.proto.log.Mutation;
 import java.nio.ByteBuffer;
 
-/** The key of each kind of record. All but the change log share one column family. */
+/** The key of each kind of record. All but the change log and the index share one column family. */
 final class Keys {
   private static final byte CONFLICT = 'c';
   private static final byte ITEM = 'i';
@@ -16,6 +16,11 @@ final class Keys {
   /** Sorts after every other record, so that a copy or a digest stops short of it. */
   static final byte[] STATE = {'s'};
 
+  /** Sorts before the items, so that a copy knows the policy when they arrive. */
+  static final byte[] INDEX_STATE = {'d'};
+
+  static final byte[] ITEMS = {ITEM};
+  static final byte[] AFTER_INDEX = {-1};
   static final byte[] FIRST = {};
   static final byte[] CONFLICTS = {CONFLICT};
   static final byte[] AFTER_CONFLICTS = {CONFLICT + 1};

@@ -6,10 +6,15 @@ import java.nio.ByteBuffer;
 import java.util.HexFormat;
 import java.util.Map;
 import java.util.Optional;
+import java.util.HashMap;
+import java.util.List;
+import java.util.function.BiConsumer;
+import org.rocksdb.ColumnFamilyHandle;
+import io.orrery.query.index.IndexWriter.Change;
 import org.rocksdb.Snapshot;
 
 /**
- * A replica's items and conflicts at one LSN, pinned until their digest has been computed. The LSN
+ * A replica's items, conflicts and index at one LSN, pinned until their digest has been computed. The LSN
  * may lie inside a Raft entry, so the view is the store before that entry plus the entry's start.
  */
 public final class PendingDigest implements AutoCloseable {
@@ -17,15 +22,18 @@ public final class PendingDigest implements AutoCloseable {
   private final Rocks rocks;
   private final Snapshot snapshot;
   private final Map<ByteBuffer, Optional<byte[]>> overlay;
+  private final Map<ByteBuffer, Optional<byte[]>> indexOverlay = new HashMap<>();
   private long high;
   private long low;
   private long items;
 
-  PendingDigest(long lsn, Rocks rocks, Map<ByteBuffer, Optional<byte[]>> overlay) {
+  PendingDigest(long lsn, Rocks rocks, Map<ByteBuffer, Optional<byte[]>> overlay, List<Change> indexChanges) {
     this.lsn = lsn;
     this.rocks = rocks;
     this.snapshot = rocks.snapshot();
     this.overlay = overlay;
+    indexChanges.forEach(
+        change -> indexOverlay.put(ByteBuffer.wrap(change.key), Optional.ofNullable(change.value)));
   }
 
   public long lsn() {
@@ -34,18 +42,8 @@ public final class PendingDigest implements AutoCloseable {
 
   /** Reads the whole replica, which also checks the checksum of every block. */
   public ReplicaDigest compute() {
-    rocks.scan(
-        rocks.records,
-        snapshot,
-        Keys.FIRST,
-        Keys.AFTER_ITEMS,
-        (key, value) -> {
-          if (!overlay.containsKey(ByteBuffer.wrap(key))) {
-            include(ByteBuffer.wrap(key), value);
-          }
-          return true;
-        });
-    overlay.forEach((key, value) -> value.ifPresent(bytes -> include(key, bytes)));
+    visit(rocks.records, Keys.AFTER_ITEMS, overlay, this::includeRecord);
+    visit(rocks.index, Keys.AFTER_INDEX, indexOverlay, this::include);
     return ReplicaDigest.newBuilder()
         .setDigest(HexFormat.of().toHexDigits(high) + HexFormat.of().toHexDigits(low))
         .setItems(items)
@@ -57,11 +55,34 @@ public final class PendingDigest implements AutoCloseable {
     rocks.release(snapshot);
   }
 
+  private void visit(
+      ColumnFamilyHandle family,
+      byte[] end,
+      Map<ByteBuffer, Optional<byte[]>> changed,
+      BiConsumer<ByteBuffer, byte[]> visitor) {
+    rocks.scan(
+        family,
+        snapshot,
+        Keys.FIRST,
+        end,
+        (key, value) -> {
+          if (!changed.containsKey(ByteBuffer.wrap(key))) {
+            visitor.accept(ByteBuffer.wrap(key), value);
+          }
+          return true;
+        });
+    changed.forEach((key, value) -> value.ifPresent(bytes -> visitor.accept(key, bytes)));
+  }
+
+  private void includeRecord(ByteBuffer key, byte[] value) {
+    if (key.get(0) < Keys.AFTER_ITEMS[0]) {
+      include(key, value);
+      items += key.get(0) == Keys.ITEMS[0] ? 1 : 0;
+    }
+  }
+
   // A sum, so that the order does not matter.
   private void include(ByteBuffer key, byte[] value) {
-    if (key.get(0) >= Keys.AFTER_ITEMS[0]) {
-      return;
-    }
     ByteBuffer hash =
         ByteBuffer.wrap(
             Hashing.murmur3_128()
@@ -73,8 +94,5 @@ public final class PendingDigest implements AutoCloseable {
                 .asBytes());
     high += hash.getLong();
     low += hash.getLong();
-    if (key.get(0) != Keys.CONFLICTS[0]) {
-      items++;
-    }
   }
 }

@@ -13,6 +13,12 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import io.orrery.proto.log.IndexState;
+import io.orrery.query.index.Coverage;
+import io.orrery.query.index.IndexedPartition;
+import java.util.function.Function;
+import org.rocksdb.ReadOptions;
+import org.rocksdb.Snapshot;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a replica's items, conflicts and request outcomes. Any thread may use it. */
@@ -29,13 +35,37 @@ public final class Records {
 
   private static final int PAGE_ITEMS = 1000;
 
-  /** Sorts after every id, since UTF-8 never holds this byte. */
-  private static final ByteString AFTER_IDS = ByteString.copyFrom(new byte[] {-1});
-
   private final Rocks rocks;
+  private volatile Coverage coverage;
 
   Records(Rocks rocks) {
     this.rocks = rocks;
+    coverage = Coverage.DEFAULT.at(indexState(rocks.budget.read));
+  }
+
+  /** The indexing policy as of the last entry applied. */
+  public Coverage coverage() {
+    return coverage;
+  }
+
+  void setCoverage(Coverage applied) {
+    coverage = applied;
+  }
+
+  /** Gives the items and the index as of one moment, for as long as the function runs. */
+  public <T> T read(Function<IndexedPartition, T> reader) {
+    return rocks.use(
+        db -> {
+          Snapshot snapshot = db.getSnapshot();
+          try (ReadOptions options = new ReadOptions().setSnapshot(snapshot);
+              RocksKeys items = rocks.keys(rocks.records, Keys.ITEMS, options);
+              RocksKeys index = rocks.keys(rocks.index, Keys.FIRST, options)) {
+            return reader.apply(
+                new IndexedPartition(items, index, coverage.at(indexState(options))));
+          } finally {
+            db.releaseSnapshot(snapshot);
+          }
+        });
   }
 
   public @Nullable Item item(ByteString epk, ByteString id) {
@@ -47,21 +77,11 @@ public final class Records {
     return rocks.get(rocks.records, rocks.budget.readCached, Keys.item(epk, id), Item.parser());
   }
 
-  /** The id of the item with this number, found by reading its logical partition. */
+  /** The id of the item with this number, if it has this partition key. */
   public Optional<ByteString> idOf(ByteString epk, long number) {
-    List<ByteString> found = new ArrayList<>();
-    rocks.scan(
-        rocks.records,
-        null,
-        Keys.itemBound(epk),
-        Keys.item(epk, AFTER_IDS),
-        (key, value) -> {
-          if (Rocks.parse(Item.parser(), value).getNumber() == number) {
-            found.add(Keys.place(key).substring(epk.size()));
-          }
-          return found.isEmpty();
-        });
-    return found.stream().findFirst();
+    return read(partition -> Optional.ofNullable(partition.placeOf(number)))
+        .filter(place -> place.startsWith(epk))
+        .map(place -> place.substring(epk.size()));
   }
 
   public Slice<Item> items(RangeScan scan) {
@@ -97,6 +117,11 @@ public final class Records {
           rocks.get(rocks.records, rocks.budget.read, Keys.outcome(g, request), Outcome.parser());
     }
     return outcome;
+  }
+
+  private IndexState indexState(ReadOptions options) {
+    IndexState state = rocks.get(rocks.records, options, Keys.INDEX_STATE, IndexState.parser());
+    return state == null ? IndexState.getDefaultInstance() : state;
   }
 
   private <M extends MessageLite> Slice<M> page(

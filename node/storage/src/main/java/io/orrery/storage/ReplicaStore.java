@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import io.orrery.query.index.IndexWriter;
 import org.rocksdb.Checkpoint;
 
 /**
@@ -24,6 +25,7 @@ public final class ReplicaStore implements AutoCloseable {
   private final Rocks rocks;
   private final Records records;
   private final ChangeLog changeLog;
+  private final IndexWriter indexWriter;
   private final Consumer<PendingDigest> digests;
   private volatile StoredState applied;
   private volatile ReplicaState upcoming;
@@ -43,6 +45,7 @@ public final class ReplicaStore implements AutoCloseable {
     upcoming = applied.getReplica();
     lastRemovalLsn = upcoming.getLsn();
     records = new Records(rocks);
+    indexWriter = new IndexWriter(rocks.keys(rocks.index, Keys.FIRST, budget.read), records.coverage());
     changeLog = new ChangeLog(rocks, () -> applied);
   }
 
@@ -84,7 +87,7 @@ public final class ReplicaStore implements AutoCloseable {
     boolean accepted = !states.isEmpty();
     List<Step> steps = accepted ? proposal.getStepsList() : List.of();
     boolean rewinding = steps.stream().anyMatch(step -> step.hasRollback() || step.hasCopy());
-    try (Applier applier = new Applier(rocks, before)) {
+    try (Applier applier = new Applier(rocks, indexWriter, before)) {
       applied =
           rocks.use(
               db -> {
@@ -96,9 +99,10 @@ public final class ReplicaStore implements AutoCloseable {
                 long chain = accepted ? proposal.getId() : before.getProposal();
                 StoredState after = applier.finish(term, index, chain, state);
                 announce(state, applier.lastRemovalLsn(), rewinding);
-                db.write(rocks.budget.write, applier.batch());
+                applier.write(db);
                 return after;
               });
+      records.setCoverage(indexWriter.coverage());
       if (rewinding) {
         countRewind();
       }

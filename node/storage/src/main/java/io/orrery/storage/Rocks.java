@@ -40,13 +40,15 @@ final class Rocks implements AutoCloseable {
   final StorageBudget budget;
   final ColumnFamilyHandle records;
   final ColumnFamilyHandle changeLog;
+  final ColumnFamilyHandle index;
 
   Rocks(Path folder, StorageBudget budget) {
     this.budget = budget;
     List<ColumnFamilyDescriptor> families =
         List.of(
             new ColumnFamilyDescriptor(RocksDB.DEFAULT_COLUMN_FAMILY, budget.records),
-            new ColumnFamilyDescriptor("log".getBytes(StandardCharsets.UTF_8), budget.changeLog));
+            new ColumnFamilyDescriptor("log".getBytes(StandardCharsets.UTF_8), budget.changeLog),
+ new ColumnFamilyDescriptor("index".getBytes(StandardCharsets.UTF_8), budget.index));
     List<ColumnFamilyHandle> handles = new ArrayList<>();
     try {
       db = RocksDB.open(budget.database, folder.toString(), families, handles);
@@ -55,6 +57,11 @@ final class Rocks implements AutoCloseable {
     }
     records = handles.get(0);
     changeLog = handles.get(1);
+    index = handles.get(2);
+  }
+
+  RocksKeys keys(ColumnFamilyHandle family, byte[] prefix, ReadOptions options) {
+    return new RocksKeys(db, family, prefix, options);
   }
 
   /** Reads one record of a store that is not open, and changes none of its files. */
@@ -168,7 +175,7 @@ final class Rocks implements AutoCloseable {
     }
   }
 
-  private static StorageException translate(RocksDBException e) {
+  static StorageException translate(RocksDBException e) {
     Status.Code code = e.getStatus() == null ? Status.Code.Undefined : e.getStatus().getCode();
     StorageException.Kind kind =
         switch (code) {

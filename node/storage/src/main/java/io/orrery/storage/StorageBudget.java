@@ -30,6 +30,7 @@ public final class StorageBudget implements AutoCloseable {
   final DBOptions database;
   final ColumnFamilyOptions records;
   final ColumnFamilyOptions changeLog;
+  final ColumnFamilyOptions index;
   // The fsynced Raft log is the only write-ahead log.
   final WriteOptions write = new WriteOptions().setDisableWAL(true);
   final ReadOptions read = new ReadOptions();
@@ -61,6 +62,7 @@ public final class StorageBudget implements AutoCloseable {
             .setMemtablePrefixBloomSizeRatio(0.005)
             .setBottommostCompressionType(CompressionType.LZ4_COMPRESSION);
     changeLog = family(table().setBlockSize(64 << 10));
+    index = family(table());
   }
 
   private BlockBasedTableConfig table() {
@@ -83,7 +85,7 @@ public final class StorageBudget implements AutoCloseable {
   /** Every store must have been closed. */
   @Override
   public void close() {
-    List.of(readCached, read, write, changeLog, records, database, filter, writeBuffers, cache)
+    List.of(readCached, read, write, index, changeLog, records, database, filter, writeBuffers, cache)
         .forEach(AbstractNativeReference::close);
   }
 }

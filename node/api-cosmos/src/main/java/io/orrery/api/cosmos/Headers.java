@@ -38,5 +38,16 @@ final class Headers {
   static final AsciiString SUB_STATUS = cached("x-ms-substatus");
   static final AsciiString THROUGHPUT = cached("x-ms-offer-throughput");
 
+  static final AsciiString ENABLE_FAN_OUT = cached("x-ms-documentdb-query-enablecrosspartition");
+  static final AsciiString INDEX_METRICS = cached("x-ms-cosmos-index-utilization");
+  static final AsciiString INDEX_PROGRESS = cached("x-ms-documentdb-collection-index-transformation-progress");
+  static final AsciiString QUERY_EXECUTION = cached("x-ms-cosmos-query-execution-info");
+  static final AsciiString QUERY_FEATURES = cached("x-ms-cosmos-supported-query-features");
+  static final AsciiString QUERY_METRICS = cached("x-ms-documentdb-query-metrics");
+  static final AsciiString WANTS_INDEX_METRICS = cached("x-ms-cosmos-populateindexmetrics");
+  static final AsciiString WANTS_INDEX_METRICS_V2 = cached("x-ms-cosmos-populateindexmetrics-v2");
+  static final AsciiString WANTS_QUERY_METRICS = cached("x-ms-documentdb-populatequerymetrics");
+  static final AsciiString WANTS_QUOTA = cached("x-ms-documentdb-populatequotainfo");
+
   private Headers() {}
 }

@@ -35,6 +35,7 @@ final class HttpConnection extends ChannelInboundHandlerAdapter {
   private final boolean secure;
   private final Queue<Exchange> unanswered = new ArrayDeque<>();
   private @Nullable Exchange receiving;
+  private @Nullable CompletableFuture<Response> latest;
   private boolean running;
   private boolean closing;
 
@@ -81,6 +82,9 @@ final class HttpConnection extends ChannelInboundHandlerAdapter {
   @Override
   public void channelInactive(ChannelHandlerContext context) {
     closing = true;
+    if (latest != null) {
+      latest.cancel(false);
+    }
   }
 
   @Override
@@ -128,11 +132,13 @@ final class HttpConnection extends ChannelInboundHandlerAdapter {
       return;
     }
     running = true;
+    latest = response;
     response.whenCompleteAsync((done, failure) -> finish(context, response), context.executor());
   }
 
   private void finish(ChannelHandlerContext context, CompletableFuture<Response> response) {
     running = false;
+    latest = null;
     try {
       if (api.dropsClients()) {
         close(context);

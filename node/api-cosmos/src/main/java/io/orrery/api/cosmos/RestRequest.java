@@ -22,6 +22,8 @@ import io.orrery.proto.api.Request;
 import io.orrery.proto.api.ResourceOperation;
 import io.orrery.proto.api.Target;
 import io.orrery.proto.api.Throughput;
+import io.orrery.model.QueryBody;
+import io.orrery.proto.api.QueryOperation;
 import io.orrery.proto.api.WriteItem;
 
 /** The head of an HTTP request, which with a body translates into the engine's request. */
@@ -43,6 +45,9 @@ record RestRequest(HttpRequest http, ResourcePath path) {
       request.setConsistency(ConsistencyNames.parse(level));
       request.setSessionToken(header(Headers.SESSION_TOKEN));
     }
+    if (action == Action.CREATE && isQuery()) {
+      return request.setQuery(query(body)).build();
+    }
     return switch (path.kind()) {
       case ACCOUNT -> request.setReadAccount(only(Action.READ, action)).build();
       case DATABASE -> request.setDatabase(resourceOperation(action, body)).build();
@@ -62,6 +67,37 @@ record RestRequest(HttpRequest http, ResourcePath path) {
     return http.method().equals(HttpMethod.GET);
   }
 
+  /** Also true of a request for a query's plan. */
+  boolean isQuery() {
+    return http.method().equals(HttpMethod.POST)
+        && (flag(Headers.IS_QUERY)
+            || flag(Headers.IS_QUERY_PLAN)
+            || header(HttpHeaderNames.CONTENT_TYPE).startsWith("application/query+json"));
+  }
+
+  private QueryOperation.Builder query(ByteString body) {
+    QueryOperation.Builder query =
+        header(HttpHeaderNames.CONTENT_TYPE).startsWith("application/sql")
+            ? QueryOperation.newBuilder().setText(body.toStringUtf8())
+            : QueryBody.parse(body);
+    if (has(Headers.QUERY_FEATURES)) {
+      query.setSupportedFeatures(header(Headers.QUERY_FEATURES));
+    }
+    return query
+        .setScope(readFeed())
+        .setFanOutDisabled(!flag(Headers.ENABLE_FAN_OUT) && !has(Headers.PARTITION_KEY))
+        .setMode(
+            flag(Headers.IS_QUERY_PLAN) ? QueryOperation.Mode.PLAN : QueryOperation.Mode.RUN_FOR_SDK)
+        .setSubject(
+            switch (path.kind()) {
+              case ITEM -> QueryOperation.Subject.ITEMS;
+              case CONFLICT -> QueryOperation.Subject.CONFLICTS;
+              case CONTAINER -> QueryOperation.Subject.CONTAINERS;
+              case DATABASE -> QueryOperation.Subject.DATABASES;
+              default -> throw methodNotAllowed();
+            });
+  }
+
   private Action action() {
     return switch (http.method().name()) {
       case "GET" -> path.isFeed() ? Action.LIST : Action.READ;
@@ -77,11 +113,6 @@ record RestRequest(HttpRequest http, ResourcePath path) {
   }
 
   private void refuseOtherPosts() {
-    if (flag(Headers.IS_QUERY)
-        || flag(Headers.IS_QUERY_PLAN)
-        || header(HttpHeaderNames.CONTENT_TYPE).startsWith("application/query+json")) {
-      throw unsupported("SQL queries");
-    }
     if (flag(Headers.IS_BATCH)) {
       throw unsupported("transactional batches or bulk operations");
     }
@@ -159,7 +190,7 @@ record RestRequest(HttpRequest http, ResourcePath path) {
         ResourceOperation.newBuilder().setBody(body).setIfMatch(header(HttpHeaderNames.IF_MATCH));
     return switch (action) {
       case LIST -> operation.setKind(ResourceOperation.Kind.LIST).setPage(page());
-      case READ -> operation.setKind(ResourceOperation.Kind.READ);
+      case READ -> operation.setKind(ResourceOperation.Kind.READ).setWithIndexProgress(flag(Headers.WANTS_QUOTA));
       case CREATE -> withThroughput(operation.setKind(ResourceOperation.Kind.CREATE));
       case REPLACE -> operation.setKind(ResourceOperation.Kind.REPLACE);
       case DELETE -> operation.setKind(ResourceOperation.Kind.DELETE);
@@ -208,7 +239,7 @@ record RestRequest(HttpRequest http, ResourcePath path) {
     return !header(name).isEmpty();
   }
 
-  private boolean flag(AsciiString name) {
+  boolean flag(AsciiString name) {
     return header(name).equalsIgnoreCase("true");
   }
 

@@ -18,6 +18,8 @@ import io.orrery.model.JsonText;
 import io.orrery.model.PercentEncoding;
 import io.orrery.proto.api.Response;
 import java.util.UUID;
+import io.orrery.engine.QueryReports;
+import io.orrery.proto.api.QueryReport;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** Translates the engine's responses into HTTP. */
@@ -34,10 +36,11 @@ final class RestResponses {
   /** The answer to a request that reached the engine. */
   static FullHttpResponse of(RestRequest request, Response response, ByteBufAllocator allocator) {
     FullHttpResponse http;
-    boolean found = request.isRead() && response.getStatus() == 200;
+    boolean reads = request.isRead() || request.isQuery();
+    boolean found = reads && response.getStatus() == 200;
     if (found && isUnchanged(request, response)) {
       http = http(304, Unpooled.EMPTY_BUFFER);
-    } else if (found && request.path().isFeed()) {
+    } else if (found && request.path().isFeed() && !request.flag(Headers.IS_QUERY_PLAN)) {
       http = http(200, feed(request.path().kind(), response, allocator));
       http.headers().addInt(Headers.ITEM_COUNT, response.getItemsCount());
     } else {
@@ -45,7 +48,7 @@ final class RestResponses {
     }
     HttpHeaders headers = http.headers();
     headers.add(
-        Headers.REQUEST_CHARGE, request.isRead() ? NOMINAL_READ_CHARGE : NOMINAL_WRITE_CHARGE);
+        Headers.REQUEST_CHARGE, reads ? NOMINAL_READ_CHARGE : NOMINAL_WRITE_CHARGE);
     addUnlessEmpty(headers, HttpHeaderNames.ETAG, response.getEtag());
     addUnlessEmpty(headers, Headers.CONTINUATION, response.getContinuation());
     addUnlessEmpty(headers, Headers.SESSION_TOKEN, response.getSessionToken());
@@ -53,6 +56,12 @@ final class RestResponses {
     addUnlessEmpty(headers, Headers.OWNER_RID, response.getOwnerRid());
     addUnlessEmpty(headers, Headers.OWNER_PATH, ownerPath(request.path(), response));
     addUnlessEmpty(headers, Headers.REGION, response.getRegion());
+    if (response.hasIndexProgress()) {
+      headers.addInt(Headers.INDEX_PROGRESS, response.getIndexProgress());
+    }
+    if (response.hasQuery()) {
+      addQueryHeaders(headers, request, response.getQuery());
+    }
     if (response.getSessionLost()) {
       headers.add(Headers.SESSION_LOST, "true");
     }
@@ -84,6 +93,19 @@ final class RestResponses {
     return given.length() == GUID_LENGTH
         ? given
         : new UUID(random.nextLong(), random.nextLong()).toString();
+  }
+
+  private static void addQueryHeaders(HttpHeaders headers, RestRequest request, QueryReport report) {
+    headers.add(
+        Headers.QUERY_EXECUTION,
+        "{\"reverseRidEnabled\":false,\"reverseIndexScan\":" + report.getDescending() + "}");
+    if (request.flag(Headers.WANTS_QUERY_METRICS)) {
+      headers.add(Headers.QUERY_METRICS, QueryReports.metrics(report).toHeader());
+    }
+    boolean newer = request.flag(Headers.WANTS_INDEX_METRICS_V2);
+    if (newer || request.flag(Headers.WANTS_INDEX_METRICS)) {
+      headers.add(Headers.INDEX_METRICS, QueryReports.metrics(report).indexUtilization(newer));
+    }
   }
 
   private static FullHttpResponse http(int status, ByteBuf content) {
@@ -128,7 +150,11 @@ final class RestResponses {
 
   private static ByteString error(Response response) {
     String code = HttpResponseStatus.valueOf(response.getStatus()).reasonPhrase().replace(" ", "");
-    return new JsonText().text("code", code).text("message", response.getMessage()).toBytes();
+    JsonText error = new JsonText().text("code", code).text("message", response.getMessage());
+    if (!response.getBody().isEmpty()) {
+      error.text("additionalErrorInfo", response.getBody().toStringUtf8());
+    }
+    return error.toBytes();
   }
 
   private static void addUnlessEmpty(HttpHeaders headers, AsciiString name, String value) {

@@ -18,6 +18,8 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import org.slf4j.Logger;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -43,6 +45,9 @@ final class CallStream implements StreamObserver<RequestBatch> {
 
   /** The size of the requests being carried out and of the responses not yet sent. */
   private final AtomicLong heldBytes = new AtomicLong();
+
+  /** To cancel if the client leaves. */
+  private final Set<CompletableFuture<Response>> queries = ConcurrentHashMap.newKeySet();
 
   private int openCalls;
   private boolean awaitingBatch = true;
@@ -111,11 +116,17 @@ final class CallStream implements StreamObserver<RequestBatch> {
     int size = request.getSerializedSize();
     openCalls++;
     heldBytes.addAndGet(size);
-    engine
-        .apply(request)
-        .whenComplete(
-            (response, failure) ->
-                respond(callId, size, failure == null ? response : internalError(failure)));
+    CompletableFuture<Response> answer = engine.apply(request);
+    if (request.hasQuery()) {
+      queries.add(answer);
+      answer.whenComplete((response, failure) -> queries.remove(answer));
+    }
+    answer.whenComplete(
+        (response, failure) -> {
+          if (!answer.isCancelled()) {
+            respond(callId, size, failure == null ? response : internalError(failure));
+          }
+        });
   }
 
   private void respond(long callId, int requestSize, Response answer) {
@@ -153,6 +164,7 @@ final class CallStream implements StreamObserver<RequestBatch> {
   private void end() {
     ended = true;
     responses.close();
+    queries.forEach(query -> query.cancel(false));
   }
 
   private static Response internalError(Throwable failure) {

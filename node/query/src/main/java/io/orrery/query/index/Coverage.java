@@ -22,9 +22,9 @@ public record Coverage(IndexState state, IndexPolicy old, IndexPolicy next) {
         other, other.hasRebuild() ? parse(other.getRebuild().getOldPolicy()) : wanted, wanted);
   }
 
-  /** How far, from 0 to 100, the partition is towards this policy. */
-  public int progressTowards(IndexPolicy policy) {
-    if (!policy.source().equals(next.source())) {
+  /** How far, from 0 to 100, the partition is towards the policy with this source. */
+  public int progressTowards(ByteString policy) {
+    if (!policy.equals(next.source())) {
       return 0;
     }
     IndexState.Rebuild rebuild = state.getRebuild();

@@ -35,6 +35,12 @@ public interface Evaluator {
    */
   Commit.Builder evaluate(PartitionCall call, View view);
 
+  /**
+   * A commit that is due though no request asks for it, or null. The write region's leader asks
+   * often, but only once the last such commit has been applied.
+   */
+  Commit.@Nullable Builder upkeep(long partition, View view);
+
   /** Reads from a replica. It may wait for the disk. */
   PartitionReply.Builder read(PartitionCall call, Records records);
 

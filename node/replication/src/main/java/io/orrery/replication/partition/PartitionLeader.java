@@ -35,6 +35,7 @@ final class PartitionLeader implements Effects {
   private final RegionMail mail;
   private final PartitionProtocol protocol;
   private final WritePath writes;
+  private final Upkeep upkeep;
   private final LogTrimmer trimmer;
   private Authority authority;
   private long lastProposal;
@@ -72,6 +73,7 @@ final class PartitionLeader implements Effects {
     PendingWrites pending =
         new PendingWrites(store.records(), protocol::tail, context.clock(), placed.getRangeId());
     writes = new WritePath(protocol, pending, context.evaluator(), this::space);
+    upkeep = new Upkeep(placed.getId(), protocol, context.evaluator(), pending, this::space);
   }
 
   long term() {
@@ -120,6 +122,7 @@ final class PartitionLeader implements Effects {
     }
     trimmer.advance(Monotonic.now());
     writes.advance();
+    upkeep.advance();
     protocol.advance();
     return true;
   }

@@ -1,0 +1,223 @@
+package io.orrery.engine;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import com.google.protobuf.ByteString;
+import io.orrery.model.OrreryException;
+import io.orrery.proto.EffectiveKeys;
+import io.orrery.proto.api.QueryOperation;
+import io.orrery.proto.api.ReadFeed;
+import io.orrery.proto.api.Request;
+import io.orrery.proto.api.Response;
+import io.orrery.proto.peer.PartitionCall;
+import io.orrery.proto.peer.PartitionQuery;
+import io.orrery.proto.peer.QueryPage;
+import io.orrery.query.KeyRange;
+import io.orrery.query.Page;
+import io.orrery.query.PageRequest;
+import io.orrery.query.Query;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.BooleanSupplier;
+
+/** One page of a query over a container's items: finds its partitions, asks them and merges. */
+final class ItemQuery {
+  /**
+   * @param sliceMillis how long a partition may work on one call
+   */
+  record Means(Router router, Executor merger, long sliceMillis, BooleanSupplier cancelled) {}
+
+  /** A page is cut short after this, which leaves room within a request's time limit. */
+  private static final Duration PAGE_TIME = Duration.ofSeconds(2);
+
+  private final Means means;
+  private final Request request;
+  private final Engine.Entrance entrance;
+  private final Route route;
+  private final QueryOperation operation;
+  private final Query query;
+
+  /** The latest answer of each range that was asked, by its id. */
+  private final Map<String, Response.Builder> answers = new TreeMap<>();
+
+  private boolean sessionLost;
+
+  ItemQuery(Means means, Request request, Engine.Entrance entrance, Route route) {
+    this.means = means;
+    this.request = request;
+    this.entrance = entrance;
+    this.route = route;
+    operation = request.getQuery();
+    query = Query.prepare(operation.getText(), operation.getParameters(), route.queryTarget());
+  }
+
+  CompletableFuture<Response> start() {
+    return switch (operation.getMode()) {
+      case RUN, RUN_FOR_SDK -> run();
+      case PLAN ->
+          describe(
+              query.planJson(
+                  operation.hasSupportedFeatures() ? operation.getSupportedFeatures() : null));
+      case EXPLAIN ->
+          describe(
+              "%s%nPartitions: %d of %d"
+                  .formatted(
+                      query.explain(route.indexPolicy()).stripTrailing(),
+                      scope().map(scope -> touched(scope).size()).orElse(0),
+                      route.ranges().size()));
+      case UNRECOGNIZED -> throw OrreryException.badRequest("The query's mode is unknown.");
+    };
+  }
+
+  private CompletableFuture<Response> describe(String text) {
+    return completedFuture(
+        route.response(request, 200).setBody(ByteString.copyFromUtf8(text)).build());
+  }
+
+  private CompletableFuture<Response> run() {
+    KeyRange scope = scope().orElse(null);
+    if (scope == null) {
+      return completedFuture(route.response(request, 200).build());
+    }
+    PageRequest page =
+        new PageRequest(
+            scope,
+            FeedOperations.pageSize(operation.getScope().getPage()),
+            operation.getScope().getPage().getContinuation(),
+            operation.getResumeFilter(),
+            PAGE_TIME,
+            means.cancelled());
+    List<KeyRange> touched = touched(scope);
+    if (touched.size() <= 1) {
+      // A query that nothing can match still has an answer, such as a count of zero.
+      Route.Range only =
+          route.rangeOf(Route.bound(touched.isEmpty() ? scope.min() : touched.get(0).min()));
+      return fetch(only, page, false).thenApply(this::respond);
+    }
+    if (operation.getFanOutDisabled()) {
+      throw OrreryException.badRequest(
+          "The query spans partitions. Give a partition key, or set"
+              + " x-ms-documentdb-query-enablecrosspartition to true.");
+    }
+    if (operation.getMode() == QueryOperation.Mode.RUN_FOR_SDK && query.needsMerge()) {
+      throw new Refusal(
+          route
+              .response(request, 400)
+              .setSubStatus(1004)
+              .setMessage("The client must run this query on each range and merge, by this plan.")
+              .setBody(ByteString.copyFromUtf8(query.planJson(null))));
+    }
+    return query
+        .runMerged(
+            route.ranges().stream().map(ItemQuery::keys).toList(),
+            page,
+            part ->
+                fetch(route.rangeOf(Route.bound(part.range().min())), part, true)
+                    .thenApplyAsync(fetched -> fetched, means.merger()))
+        .thenApply(this::respond);
+  }
+
+  /** The keys that the request confines itself to; empty if its bounds leave none. */
+  private Optional<KeyRange> scope() {
+    ReadFeed feed = operation.getScope();
+    Optional<KeyRange> scope = Optional.of(KeyRange.ALL);
+    if (!feed.getStartEpk().isEmpty() || !feed.getEndEpk().isEmpty()) {
+      String min = hex(feed.getStartEpk());
+      String max = feed.getEndEpk().isEmpty() ? KeyRange.ALL.max() : hex(feed.getEndEpk());
+      // SDKs name a single key by giving it as both ends.
+      scope =
+          min.compareTo(max) > 0
+              ? Optional.empty()
+              : KeyRange.ALL.intersect(
+                  min.equals(max)
+                      ? KeyRange.ofPrefix(EffectiveKeys.fromHex(min))
+                      : new KeyRange(min, max));
+    }
+    if (feed.getKey().getValuesCount() > 0) {
+      byte[] epk = route.effectiveKey(feed.getKey(), true).toByteArray();
+      scope = scope.flatMap(KeyRange.ofPrefix(epk)::intersect);
+    }
+    if (!feed.getRangeId().isEmpty()) {
+      scope = scope.flatMap(keys(route.range(feed.getRangeId()))::intersect);
+    }
+    return scope;
+  }
+
+  /** The part within the scope of each partition that may hold a match. */
+  private List<KeyRange> touched(KeyRange scope) {
+    List<KeyRange> wanted = query.keyRanges();
+    List<KeyRange> touched = new ArrayList<>();
+    for (Route.Range range : route.ranges()) {
+      keys(range)
+          .intersect(scope)
+          .filter(part -> wanted.stream().anyMatch(keys -> keys.intersect(part).isPresent()))
+          .ifPresent(touched::add);
+    }
+    return touched;
+  }
+
+  private CompletableFuture<Page> fetch(Route.Range range, PageRequest page, boolean partial) {
+    if (means.cancelled().getAsBoolean()) {
+      return failedFuture(OrreryException.timeout("The client has left."));
+    }
+    KeyRange keys = page.range().intersect(keys(range)).orElseThrow();
+    PartitionQuery.Builder call =
+        PartitionQuery.newBuilder()
+            .setText(operation.getText())
+            .setParameters(operation.getParameters())
+            .setContainerVersion(route.container().getVersion())
+            .setPartial(partial)
+            .setMinEpk(keys.min())
+            .setMaxEpk(keys.max())
+            .setMaxItems(page.maxItems())
+            .setContinuation(page.continuation())
+            .setResumeFilter(page.resumeFilter())
+            .setMillis(Math.max(1, Math.min(means.sliceMillis(), page.time().toMillis())));
+    return means
+        .router()
+        .send(request, entrance, route, range, PartitionCall.newBuilder().setQuery(call))
+        .thenApply(this::accept);
+  }
+
+  private synchronized Page accept(Router.Served served) {
+    QueryPage page = served.reply().getQueryPage();
+    if (page.hasRefusal()) {
+      throw new Refusal(page.getRefusal().toBuilder());
+    }
+    answers.put(served.response().getRangeId(), served.response());
+    sessionLost |= served.response().getSessionLost();
+    return new Page(
+        page.getRowsList(), page.getContinuation(), QueryReports.metrics(page.getMetrics()));
+  }
+
+  private synchronized Response respond(Page page) {
+    Response.Builder response =
+        answers.isEmpty() ? route.response(request, 200) : answers.values().iterator().next();
+    if (answers.size() > 1) {
+      List<String> tokens =
+          answers.values().stream().map(Response.Builder::getSessionToken).toList();
+      response.clearRangeId().setSessionToken(String.join(",", tokens));
+    }
+    return response
+        .setSessionLost(sessionLost)
+        .addAllItems(page.rows())
+        .setContinuation(page.continuation())
+        .setQuery(QueryReports.message(page.metrics()).setDescending(query.ordersDescending()))
+        .build();
+  }
+
+  private static KeyRange keys(Route.Range range) {
+    return new KeyRange(range.partition().getMinInclusive(), range.partition().getMaxExclusive());
+  }
+
+  private static String hex(String given) {
+    return EffectiveKeys.toHex(Route.bound(given).toByteArray());
+  }
+}
