@@ -27,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 public final class Bench {
   private static final Duration REPORT_EVERY = Duration.ofSeconds(5);
   private static final int READ_BACK = 1000;
+  private static final int MAX_SCANS_IN_FLIGHT = 4;
 
   private final OrreryClient client;
   private final BenchSettings settings;
@@ -117,8 +118,20 @@ public final class Bench {
     SplittableRandom seeds = new SplittableRandom(settings.seed());
     List<SplittableRandom> choosers =
         IntStream.range(0, settings.concurrency()).mapToObj(lane -> seeds.split()).toList();
+    if (workload == Workload.INDEXED_QUERY || workload == Workload.SCAN) {
+      Queries queries = new Queries(driver, documents, nextNumber.get());
+      return workload == Workload.SCAN
+          ? queries::scan
+          : lane -> queries.lookUp(lane, choosers.get(lane).nextLong(settings.items()));
+    }
     return lane ->
         checkedRead(driver, lane, choosers.get(lane).nextLong(settings.items()), levelOf(workload));
+  }
+
+  private int concurrency(Workload workload) {
+    return workload == Workload.SCAN
+        ? Math.min(MAX_SCANS_IN_FLIGHT, settings.concurrency())
+        : settings.concurrency();
   }
 
   private CompletableFuture<?> checkedRead(
@@ -131,7 +144,7 @@ public final class Bench {
   }
 
   private Result measure(Workload workload, ClosedLoop.Source source) throws InterruptedException {
-    ClosedLoop load = ClosedLoop.start(settings.concurrency(), source);
+    ClosedLoop load = ClosedLoop.start(concurrency(workload), source);
     watch(load, workload + " warm-up", settings.warmup());
     load.takeLatencies();
     long started = System.nanoTime();
@@ -147,7 +160,7 @@ public final class Bench {
     return new Result(
         workload,
         settings.api(),
-        settings.concurrency(),
+        concurrency(workload),
         settings.documentBytes(),
         Math.round(seconds * 1e3) / 1e3,
         operations,

@@ -7,7 +7,7 @@ import java.util.Arrays;
 import java.util.SplittableRandom;
 
 /**
- * Numbered documents of one size: an id, a partition key and ten fields of random text. Each
+ * Numbered documents of one size: an id, a partition key and ten fields, eight of random text and two that queries select and group by. Each
  * follows from the seed and its number, so an answer can be checked without keeping what was
  * written.
  */
@@ -15,8 +15,10 @@ record Documents(long seed, int bytes) {
   static final int MIN_BYTES = 160;
   static final int MAX_BYTES = 2 << 20;
   static final String KEY_PATH = "/pk";
+  static final int GROUP_SIZE = 10;
+  static final int BUCKETS = 100;
 
-  private static final int FIELDS = 10;
+  private static final int FIELDS = 8;
   private static final int KEYS = 5000;
   private static final byte[] FIELD_START = ",\"f0\":\"".getBytes(US_ASCII);
   private static final int FIELD_DIGIT = 3;
@@ -34,9 +36,19 @@ record Documents(long seed, int bytes) {
     return "k" + number % KEYS;
   }
 
+  /** The number in a document's id. */
+  static long numberOf(byte[] json) {
+    long number = 0;
+    for (int at = "{\"id\":\"d".length(); json[at] != '"'; at++) {
+      number = number * 10 + json[at] - '0';
+    }
+    return number;
+  }
+
   byte[] json(long number) {
     ByteBuffer out = ByteBuffer.allocate(bytes);
     out.put(("{\"id\":\"" + id(number) + "\",\"pk\":\"" + key(number) + "\"").getBytes(US_ASCII));
+    out.put((",\"f8\":" + number / GROUP_SIZE + ",\"f9\":" + number % BUCKETS).getBytes(US_ASCII));
     SplittableRandom random = new SplittableRandom(seed * 1_000_000_007L + number);
     for (int field = 0; field < FIELDS; field++) {
       int start = out.position();

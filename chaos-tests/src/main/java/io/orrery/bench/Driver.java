@@ -1,6 +1,7 @@
 package io.orrery.bench;
 
 import io.orrery.proto.api.ConsistencyLevel;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /** Carries operations over one interface. Each lane has one operation in flight at a time. */
@@ -10,6 +11,9 @@ interface Driver extends AutoCloseable {
 
   /** Yields the stored document, or fails. */
   CompletableFuture<byte[]> read(int lane, long number, ConsistencyLevel level);
+
+  /** Yields all the rows of a query at Session, with a value for its parameter {@code @n}. */
+  CompletableFuture<List<byte[]>> query(int lane, String sql, long parameter);
 
   @Override
   void close();

@@ -72,7 +72,7 @@ final class RestDriver implements Driver {
     String headers =
         "content-type: application/json\r\nprefer: return=minimal\r\ncontent-length: "
             + json.length;
-    String head = head("POST", containerLink + "/docs", containerLink, number, headers);
+    String head = head("POST", containerLink + "/docs", containerLink, keyHeader(number) + headers);
     return lanes.get(lane).send(head, json, 201);
   }
 
@@ -83,7 +83,14 @@ final class RestDriver implements Driver {
         level == ConsistencyLevel.STRONG
             ? "x-ms-consistency-level: Strong"
             : "x-ms-consistency-level: Session\r\nx-ms-session-token: " + sessionToken;
-    return lanes.get(lane).send(head("GET", link, link, number, headers), NO_BODY, 200);
+    return lanes.get(lane).send(head("GET", link, link, keyHeader(number) + headers), NO_BODY, 200);
+  }
+
+  @Override
+  public CompletableFuture<List<byte[]>> query(int lane, String sql, long parameter) {
+    String body =
+        "{\"query\":\"" + sql + "\",\"parameters\":[{\"name\":\"@n\",\"value\":" + parameter + "}]}";
+    return rest(lanes.get(lane), body.getBytes(UTF_8), "", new ArrayList<>());
   }
 
   @Override
@@ -91,7 +98,32 @@ final class RestDriver implements Driver {
     loop.shutdownGracefully(0, 2, TimeUnit.SECONDS).awaitUninterruptibly();
   }
 
-  private String head(String verb, String path, String link, long number, String headers) {
+  private CompletableFuture<List<byte[]>> rest(
+      Connection connection, byte[] query, String from, List<byte[]> rows) {
+    String headers =
+        "content-type: application/query+json\r\nx-ms-documentdb-query-enablecrosspartition: true"
+            + "\r\nx-ms-consistency-level: Session\r\nx-ms-session-token: "
+            + sessionToken
+            + "\r\nx-ms-continuation: "
+            + from
+            + "\r\ncontent-length: "
+            + query.length;
+    return connection
+        .send(head("POST", containerLink + "/docs", containerLink, headers), query, 200)
+        .thenCompose(
+            page -> {
+              rows.addAll(Queries.rowsOf(page));
+              return connection.continuation.isEmpty()
+                  ? CompletableFuture.completedFuture(rows)
+                  : rest(connection, query, connection.continuation, rows);
+            });
+  }
+
+  private static String keyHeader(long number) {
+    return "x-ms-documentdb-partitionkey: [\"" + Documents.key(number) + "\"]\r\n";
+  }
+
+  private String head(String verb, String path, String link, String headers) {
     String now = date;
     return verb
         + " /"
@@ -102,9 +134,7 @@ final class RestDriver implements Driver {
         + now
         + "\r\nauthorization: "
         + signature.authorization(verb, "docs", link, now)
-        + "\r\nx-ms-documentdb-partitionkey: [\""
-        + Documents.key(number)
-        + "\"]\r\n"
+        + "\r\n"
         + headers
         + "\r\n\r\n";
   }
@@ -113,6 +143,7 @@ final class RestDriver implements Driver {
     private final ChannelFuture connected;
     private volatile @Nullable CompletableFuture<byte[]> answer;
     private volatile int expectedStatus;
+    private volatile String continuation = "";
 
     Connection(SslContext tls) {
       ChannelInitializer<Channel> pipeline =
@@ -158,6 +189,7 @@ final class RestDriver implements Driver {
       if (response.status().code() != expectedStatus) {
         fail(new IOException(response.status() + ": " + response.content().toString(UTF_8)));
       } else if (waiting != null) {
+        continuation = response.headers().get("x-ms-continuation", "");
         waiting.complete(ByteBufUtil.getBytes(response.content()));
       }
     }

@@ -6,6 +6,10 @@ import java.util.Locale;
 
 /** What a benchmark's operations are. */
 public enum Workload {
+  /** Equality on an indexed path, with ten rows. It runs before writes add to the documents. */
+  INDEXED_QUERY,
+  /** A filter and GROUP BY over all documents. */
+  SCAN,
   /** Durable inserts of new documents. */
   WRITE,
   /** Point reads at Session, each with the session's token. */

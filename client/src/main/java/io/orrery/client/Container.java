@@ -6,6 +6,8 @@ import io.orrery.proto.api.ReadItem;
 import io.orrery.proto.api.Request;
 import io.orrery.proto.api.ResourceOperation;
 import io.orrery.proto.api.Target;
+import io.orrery.proto.api.QueryOperation;
+import io.orrery.proto.api.Response;
 import io.orrery.proto.api.WriteItem;
 
 /**
@@ -73,6 +75,11 @@ public final class Container {
     return new ItemFeed(transport, scope, request());
   }
 
+  /** A query in Cosmos DB's SQL. Each row is an {@link Item}, whatever JSON value it holds. */
+  public Query query(String sql) {
+    return new Query(transport, scope, request().setQuery(QueryOperation.newBuilder().setText(sql)));
+  }
+
   /** The writes that failovers have lost. It can be read even in a session that is lost. */
   public Feed<Conflict> conflicts() {
     return new Feed<>(
@@ -106,6 +113,21 @@ public final class Container {
         Call.Kind.LOOKUP,
         onContainer(ResourceOperation.Kind.READ),
         response -> ContainerInfo.parse(response.getBody()));
+  }
+
+  /** Gives the container a new definition, such as another indexing policy. */
+  public Operation<ContainerInfo> redefine(ContainerSpec spec) {
+    Request.Builder request = onContainer(ResourceOperation.Kind.REPLACE);
+    request.getContainerBuilder().setBody(json.encode(spec.definition()));
+    return new Operation<>(
+        transport, Call.Kind.WRITE, request, response -> ContainerInfo.parse(response.getBody()));
+  }
+
+  /** Yields how far the indexes are towards the container's policy, from 0 to 100. */
+  public Operation<Integer> indexProgress() {
+    Request.Builder request = onContainer(ResourceOperation.Kind.READ);
+    request.getContainerBuilder().setWithIndexProgress(true);
+    return new Operation<>(transport, Call.Kind.LOOKUP, request, Response::getIndexProgress);
   }
 
   /** Deletes the container with all its items, and yields its id. */

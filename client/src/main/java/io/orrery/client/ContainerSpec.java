@@ -1,6 +1,8 @@
 package io.orrery.client;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.protobuf.ByteString;
 import java.util.List;
 
 /**
@@ -8,22 +10,27 @@ import java.util.List;
  *
  * @param keyPaths one partition key path, or up to three for a hierarchical key
  * @param keyVersion the version of the partition key's hash, 1 or 2
+ * @param indexingPolicy as Cosmos DB's JSON; an empty object is the default
  */
-public record ContainerSpec(String id, List<String> keyPaths, int keyVersion, Capacity capacity) {
+public record ContainerSpec(String id, List<String> keyPaths, int keyVersion, Capacity capacity, String indexingPolicy) {
   public ContainerSpec {
     keyPaths = List.copyOf(keyPaths);
   }
 
   public static ContainerSpec of(String id, String... keyPaths) {
-    return new ContainerSpec(id, List.of(keyPaths), 2, Capacity.DEFAULT);
+    return new ContainerSpec(id, List.of(keyPaths), 2, Capacity.DEFAULT, "{}");
   }
 
   public ContainerSpec withKeyVersion(int version) {
-    return new ContainerSpec(id, keyPaths, version, capacity);
+    return new ContainerSpec(id, keyPaths, version, capacity, indexingPolicy);
   }
 
   public ContainerSpec withCapacity(Capacity throughput) {
-    return new ContainerSpec(id, keyPaths, keyVersion, throughput);
+    return new ContainerSpec(id, keyPaths, keyVersion, throughput, indexingPolicy);
+  }
+
+  public ContainerSpec withIndexingPolicy(String json) {
+    return new ContainerSpec(id, keyPaths, keyVersion, capacity, json);
   }
 
   /** The container as Cosmos DB's JSON. */
@@ -32,6 +39,10 @@ public record ContainerSpec(String id, List<String> keyPaths, int keyVersion, Ca
     ObjectNode key = resource.putObject("partitionKey");
     key.put("kind", keyPaths.size() > 1 ? "MultiHash" : "Hash").put("version", keyVersion);
     keyPaths.forEach(key.putArray("paths")::add);
+    JsonNode policy = Json.DEFAULT.tree(ByteString.copyFromUtf8(indexingPolicy));
+    if (!policy.equals(resource.objectNode())) {
+      resource.set("indexingPolicy", policy);
+    }
     return resource.toString();
   }
 }

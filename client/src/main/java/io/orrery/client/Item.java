@@ -3,7 +3,7 @@ package io.orrery.client;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.protobuf.ByteString;
 
-/** A stored item, system properties included. It is parsed only when asked. */
+/** A stored item, system properties included, or a query's row. It is parsed only when asked. */
 public final class Item {
   private final ByteString content;
   private final Json json;

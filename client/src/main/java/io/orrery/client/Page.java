@@ -1,5 +1,6 @@
 package io.orrery.client;
 
+import io.orrery.proto.api.QueryReport;
 import java.util.List;
 
 /**
@@ -7,8 +8,9 @@ import java.util.List;
  *
  * @param continuation where the next page starts; empty on the last
  * @param region the region whose replica answered
+ * @param report what the page took, if it is a query's
  */
-public record Page<T>(List<T> items, String continuation, String sessionToken, String region) {
+public record Page<T>(List<T> items, String continuation, String sessionToken, String region, QueryReport report) {
   public boolean hasMore() {
     return !continuation.isEmpty();
   }

@@ -27,6 +27,7 @@ import picocli.CommandLine.TypeConversionException;
       UpCommand.class,
       NodeCommand.class,
       ImportCommand.class,
+      QueryCommand.class,
       ChaosCommand.class,
       ExperimentCommand.class,
       DemoCommand.class,

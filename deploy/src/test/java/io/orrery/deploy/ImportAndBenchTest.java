@@ -170,7 +170,7 @@ class ImportAndBenchTest {
 
     assertThat(results)
         .extracting(result -> result.get("workload").asText())
-        .containsExactly("write", "read", "strong-read");
+        .containsExactly("indexed-query", "scan", "write", "read", "strong-read");
     assertThat(results)
         .allSatisfy(
             result -> {

@@ -29,9 +29,12 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
+import io.orrery.client.Page;
+import io.orrery.client.Item;
+import java.util.IntSummaryStatistics;
 import java.util.stream.IntStream;
 
-/** The tour's four stops. It expects a new Strong account whose write region is west. */
+/** The tour's five stops. It expects a new Strong account whose write region is west. */
 public final class Tour {
   public static final String WEST = "west";
   public static final String EAST = "east";
@@ -62,6 +65,7 @@ public final class Tour {
     try (OrreryClient client = OrreryClient.builder(cluster).build()) {
       Tour tour = new Tour(client, out);
       tour.load();
+      tour.query();
       tour.compareLevels();
       tour.failOver();
       tour.loseRegion();
@@ -82,8 +86,27 @@ public final class Tour {
     checkNothingLost(WEST, EAST, EUROPE);
   }
 
+  private void query() {
+    say("%n2. Query them in europe, with no index to declare");
+    String top = "SELECT TOP 3 VALUE c[\"value\"] FROM c ORDER BY c[\"value\"] DESC";
+    Page<Item> page = readings.query(top).region(EUROPE).firstPage().execute();
+    List<Integer> highest = page.items().stream().map(row -> row.as(Integer.class)).toList();
+    say("   %s", top);
+    say("     %s, having loaded %d items.", highest, page.report().getRetrievedDocuments());
+    verify(highest.equals(List.of(ITEMS - 1, ITEMS - 2, ITEMS - 3)), "The sort is wrong");
+
+    String grouped = "SELECT VALUE COUNT(1) FROM c GROUP BY c.station";
+    IntSummaryStatistics counts =
+        readings.query(grouped).region(EUROPE).stream()
+            .mapToInt(row -> row.as(Integer.class))
+            .summaryStatistics();
+    say("   %s", grouped);
+    say("     %d stations with %,d items in all.", counts.getCount(), counts.getSum());
+    verify(counts.getSum() == ITEMS, "The groups hold %s items", counts.getSum());
+  }
+
   private void compareLevels() {
-    say("%n2. Compare the five consistency levels");
+    say("%n3. Compare the five consistency levels");
     say(
         "   At each, write a counter in west and read it at once in europe, %d times.%n",
         LevelTrial.ROUNDS);
@@ -113,7 +136,7 @@ public final class Tour {
   }
 
   private void failOver() throws InterruptedException {
-    say("%n3. Move the write region to east while an application writes, under Strong");
+    say("%n4. Move the write region to east while an application writes, under Strong");
     Writers writers = Writers.start(readings, "planned");
     writers.awaitMore(WRITES_AROUND_A_CHANGE);
     String writeRegion = client.admin().failover(EAST).execute().getWriteRegion();
@@ -124,7 +147,7 @@ public final class Tour {
   }
 
   private void loseRegion() throws InterruptedException {
-    say("%n4. Lose east, the write region, while the application writes");
+    say("%n5. Lose east, the write region, while the application writes");
     Writers writers = Writers.start(readings, "outage");
     writers.awaitMore(WRITES_AROUND_A_CHANGE);
     client

@@ -136,7 +136,10 @@ final class TestStore implements AutoCloseable {
         .setKind(kind)
         .setEpk(EPK)
         .setId(id)
-        .setItem(Item.newBuilder().setBody(ByteString.copyFromUtf8(body)))
+        .setItem(
+            Item.newBuilder()
+                .setNumber(Integer.toUnsignedLong(id.hashCode()))
+                .setBody(ByteString.copyFromUtf8("{\"text\":\"" + body + "\"}")))
         .build();
   }
 

@@ -14,6 +14,9 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Set;
+import java.util.HashSet;
+import java.util.Optional;
 import java.util.Map;
 
 /** Finds an item's index entries in one pass over its body, which is valid compact JSON. */
@@ -23,6 +26,7 @@ final class Extractor {
   private static final byte[] COORDINATES = "coordinates".getBytes(UTF_8);
   private static final Term TRUE = Term.of(true);
   private static final Term FALSE = Term.of(false);
+  private static final Rule IGNORED = new Rule();
   private static final int FEW_MEMBERS = 24;
 
   private final long number;
@@ -33,35 +37,20 @@ final class Extractor {
   private long[] defined = new long[16];
   private int definedCount;
 
-  /** The paths of the members read so far, of each object that is open. */
+  /** The paths of the first few members of each object that is open. */
   private long[] members = new long[16];
 
   private int memberCount;
-  private boolean repeatsName;
   private int arrayDepth;
   private int at;
 
-  private Extractor(IndexPolicy policy, Item item, byte[] json) {
+  Extractor(IndexPolicy policy, Item item) {
     this.number = item.getNumber();
-    this.json = json;
+    this.json = item.getBody().toByteArray();
     if (policy.enabled()) {
       readObject(IndexPath.ROOT_ID, policy.root());
       add(TIMESTAMP, policy.root().child(TIMESTAMP), Term.of((double) item.getTimestamp()));
       policy.composites().forEach(this::addComposite);
-    }
-  }
-
-  static Extractor of(IndexPolicy policy, Item item) {
-    byte[] json = item.getBody().toByteArray();
-    Extractor found = new Extractor(policy, item, json);
-    try {
-      // Of two members with one name, the last counts, and a tree keeps only that one.
-      return found.repeatsName
-          ? new Extractor(
-              policy, item, IndexPolicy.JSON.writeValueAsBytes(found.tree(0, json.length)))
-          : found;
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
     }
   }
 
@@ -101,7 +90,9 @@ final class Extractor {
   private void readObject(long path, Rule rule) {
     int start = at++;
     int firstMember = memberCount;
+    Set<Long> laterMembers = null;
     boolean shape = false;
+    boolean ambiguous = false;
     while (json[at] != '}') {
       at += json[at] == ',' ? 1 : 0;
       byte[] name = json;
@@ -115,15 +106,22 @@ final class Extractor {
       }
       long child = IndexPath.childId(path, name, from, to);
       shape |= rule.spatial && Arrays.equals(name, from, to, COORDINATES, 0, COORDINATES.length);
-      members = append(members, memberCount++, child);
+      boolean repeated = isMember(child, firstMember);
+      if (memberCount - firstMember < FEW_MEMBERS) {
+        members = append(members, memberCount++, child);
+      } else {
+        laterMembers = laterMembers == null ? new HashSet<>() : laterMembers;
+        repeated |= !laterMembers.add(child);
+      }
+      ambiguous |= repeated;
       at++;
-      readValue(child, rule.child(child));
+      // Of two members with one name, a query reads the first.
+      readValue(child, repeated ? IGNORED : rule.child(child));
     }
     at++;
-    repeatsName |= repeats(firstMember);
     memberCount = firstMember;
     if (shape) {
-      GeoBox.of(tree(start, at))
+      (ambiguous ? Optional.of(GeoBox.WORLD) : GeoBox.of(tree(start, at)))
           .map(Cells::term)
           .ifPresent(
               cell ->
@@ -226,16 +224,10 @@ final class Extractor {
         IndexKeys.entry(IndexKeys.COMPOSITE, index.id(), terms.array(), terms.position(), number));
   }
 
-  private boolean repeats(int first) {
-    boolean sorted = memberCount - first > FEW_MEMBERS;
-    if (sorted) {
-      Arrays.sort(members, first, memberCount);
-    }
-    for (int i = first + 1; i < memberCount; i++) {
-      for (int earlier = sorted ? i - 1 : first; earlier < i; earlier++) {
-        if (members[earlier] == members[i]) {
-          return true;
-        }
+  private boolean isMember(long path, int firstMember) {
+    for (int i = firstMember; i < memberCount; i++) {
+      if (members[i] == path) {
+        return true;
       }
     }
     return false;

@@ -214,6 +214,6 @@ public final class IndexWriter {
   }
 
   private static Extractor extract(Coverage coverage, Item item) {
-    return Extractor.of(coverage.policyOf(item.getNumber()), item);
+    return new Extractor(coverage.policyOf(item.getNumber()), item);
   }
 }
