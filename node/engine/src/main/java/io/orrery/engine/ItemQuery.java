@@ -25,6 +25,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import io.orrery.proto.peer.PartitionQuery.Rows;
 import java.util.function.BooleanSupplier;
 
 /** One page of a query over a container's items: finds its partitions, asks them and merges. */
@@ -69,7 +70,7 @@ final class ItemQuery {
           describe(
               "%s%nPartitions: %d of %d"
                   .formatted(
-                      query.explain(route.indexPolicy()).stripTrailing(),
+                      query.explain().stripTrailing(),
                       scope().map(scope -> touched(scope).size()).orElse(0),
                       route.ranges().size()));
       case UNRECOGNIZED -> throw OrreryException.badRequest("The query's mode is unknown.");
@@ -95,18 +96,23 @@ final class ItemQuery {
             PAGE_TIME,
             means.cancelled());
     List<KeyRange> touched = touched(scope);
-    if (touched.size() <= 1) {
-      // A query that nothing can match still has an answer, such as a count of zero.
-      Route.Range only =
-          route.rangeOf(Route.bound(touched.isEmpty() ? scope.min() : touched.get(0).min()));
-      return fetch(only, page, false).thenApply(this::respond);
+    boolean forSdk = operation.getMode() == QueryOperation.Mode.RUN_FOR_SDK;
+    ReadFeed feed = operation.getScope();
+    if (forSdk
+        && !feed.getRangeId().isEmpty()
+        && feed.getKey().getValuesCount() < route.container().getKeyPathsCount()) {
+      return fetch(route.range(feed.getRangeId()), page, Rows.MERGEABLE).thenApply(this::respond);
     }
-    if (operation.getFanOutDisabled()) {
+    // What may take many calls is driven from here, even on one partition, so that each is short.
+    if (touched.size() == 1 && !query.needsMerge()) {
+      return fetch(rangeOf(touched.get(0)), page, Rows.FINAL).thenApply(this::respond);
+    }
+    if (touched.size() > 1 && operation.getFanOutDisabled()) {
       throw OrreryException.badRequest(
           "The query spans partitions. Give a partition key, or set"
               + " x-ms-documentdb-query-enablecrosspartition to true.");
     }
-    if (operation.getMode() == QueryOperation.Mode.RUN_FOR_SDK && query.needsMerge()) {
+    if (touched.size() > 1 && forSdk && query.needsMerge()) {
       throw new Refusal(
           route
               .response(request, 400)
@@ -119,7 +125,7 @@ final class ItemQuery {
             route.ranges().stream().map(ItemQuery::keys).toList(),
             page,
             part ->
-                fetch(route.rangeOf(Route.bound(part.range().min())), part, true)
+                fetch(rangeOf(part.range()), part, Rows.PARTIAL)
                     .thenApplyAsync(fetched -> fetched, means.merger()))
         .thenApply(this::respond);
   }
@@ -163,7 +169,7 @@ final class ItemQuery {
     return touched;
   }
 
-  private CompletableFuture<Page> fetch(Route.Range range, PageRequest page, boolean partial) {
+  private CompletableFuture<Page> fetch(Route.Range range, PageRequest page, Rows rows) {
     if (means.cancelled().getAsBoolean()) {
       return failedFuture(OrreryException.timeout("The client has left."));
     }
@@ -173,7 +179,7 @@ final class ItemQuery {
             .setText(operation.getText())
             .setParameters(operation.getParameters())
             .setContainerVersion(route.container().getVersion())
-            .setPartial(partial)
+            .setRows(rows)
             .setMinEpk(keys.min())
             .setMaxEpk(keys.max())
             .setMaxItems(page.maxItems())
@@ -211,6 +217,10 @@ final class ItemQuery {
         .setContinuation(page.continuation())
         .setQuery(QueryReports.message(page.metrics()).setDescending(query.ordersDescending()))
         .build();
+  }
+
+  private Route.Range rangeOf(KeyRange part) {
+    return route.rangeOf(Route.bound(part.min()));
   }
 
   private static KeyRange keys(Route.Range range) {

@@ -53,9 +53,11 @@ final class PartitionQueries {
       Page page =
           records.read(
               partition ->
-                  asked.getPartial()
-                      ? query.runPartial(partition, request)
-                      : query.run(partition, request));
+                  switch (asked.getRows()) {
+ case PARTIAL -> query.runPartial(partition, request);
+ case MERGEABLE -> query.runMergeable(partition, request);
+ default -> query.run(partition, request);
+});
       reply
           .addAllRows(page.rows())
           .setContinuation(page.continuation())

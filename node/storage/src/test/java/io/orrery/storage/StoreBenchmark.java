@@ -20,11 +20,19 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HexFormat;
 import java.util.Locale;
+import com.google.errorprone.annotations.FormatMethod;
+import io.orrery.query.index.IndexPath;
+import io.orrery.query.Query;
+import io.orrery.query.QueryTarget;
+import io.orrery.query.QueryMetrics;
+import io.orrery.query.Page;
+import io.orrery.query.PageRequest;
+import io.orrery.query.KeyRange;
 import java.util.SplittableRandom;
 
 /**
  * Loads one replica's store with 1 KB documents and queries it, with no Raft and no network.
- * Arguments: a new folder, the number of documents, and optionally an indexing policy.
+ * Arguments: a new folder, the number of documents, and optionally an indexing policy. One with a spatial index on /at/* and a composite one on /bucket and /g adds a query for each.
  */
 final class StoreBenchmark {
   private static final int COMMITS_PER_ENTRY = 32;
@@ -34,11 +42,13 @@ final class StoreBenchmark {
   private final ReplicaStore store;
   private final Container container;
   private final int documents;
+  private final boolean hasShapes;
 
   private StoreBenchmark(ReplicaStore store, Container container, int documents) {
     this.store = store;
     this.container = container;
     this.documents = documents;
+    hasShapes = IndexPolicy.of(container).includesSpatially(IndexPath.of("at"));
   }
 
   public static void main(String[] arguments) {
@@ -51,6 +61,7 @@ final class StoreBenchmark {
         ReplicaStore store = new ReplicaStore(Path.of(arguments[0]), budget, PendingDigest::close)) {
       StoreBenchmark benchmark = new StoreBenchmark(store, container, Integer.parseInt(arguments[1]));
       benchmark.load();
+      benchmark.query();
     }
   }
 
@@ -80,6 +91,51 @@ final class StoreBenchmark {
         applying / measured, (processNanos() - threadNanos() - before) / measured);
   }
 
+  private void query() {
+    time("10 rows by equality", "SELECT * FROM c WHERE c.g = @n", 20_000);
+    time("range", "SELECT * FROM c WHERE c.g >= @n AND c.g < @n + 3", 2000);
+    time("prefix", "SELECT * FROM c WHERE STARTSWITH(c.f0, 'abc')", 100);
+    time("sorted TOP", "SELECT TOP 10 * FROM c ORDER BY c.g DESC", 2000);
+    time("COUNT of 1%", "SELECT VALUE COUNT(1) FROM c WHERE c.bucket = 7", 20);
+    time("MAX", "SELECT VALUE MAX(c.g) FROM c", 2000);
+    time("scan", "SELECT c.bucket, COUNT(1) FROM c WHERE c.g % 2 = 0 GROUP BY c.bucket", 2);
+    if (hasShapes) {
+      time("composite", "SELECT TOP 10 * FROM c WHERE c.bucket = 7 ORDER BY c.bucket, c.g", 2000);
+      time(
+          "spatial",
+          "SELECT * FROM c WHERE ST_DISTANCE(c.at, {'type':'Point','coordinates':[5,45]}) < 5000",
+          200);
+    }
+  }
+
+  /** Reports the second half of the runs. */
+  private void time(String name, String text, int runs) {
+    QueryTarget target = QueryTarget.of(container);
+    QueryMetrics total = QueryMetrics.NONE;
+    long started = 0;
+    for (int run = -runs; run < runs; run++) {
+      if (run == 0) {
+        total = QueryMetrics.NONE;
+        started = threadNanos();
+      }
+      String parameters = "[{\"name\":\"@n\",\"value\":" + random.nextInt(documents / 10) + "}]";
+      Query query = Query.prepare(text, ByteString.copyFromUtf8(parameters), target);
+      String from = "";
+      do {
+        PageRequest request = PageRequest.first(KeyRange.ALL, 1000).from(from);
+        Page page = store.records().read(partition -> query.run(partition, request));
+        total = total.plus(page.metrics());
+        from = page.continuation();
+      } while (!from.isEmpty());
+    }
+    say(
+        "%-20s %10.3f ms of CPU, %,d loaded, %,d returned",
+        name,
+        (threadNanos() - started) / 1e6 / runs,
+        total.retrievedDocuments() / runs,
+        total.outputDocuments() / runs);
+  }
+
   private void apply(Proposal.Builder entry) {
     long index = store.applied().getRaftIndex();
     store.apply(1, index + 1, entry.setPrevious(index).setId(index + 1).build());
@@ -88,8 +144,12 @@ final class StoreBenchmark {
   private Commit.Builder creation(int number) {
     StringBuilder json = new StringBuilder(1024);
     json.append("{\"id\":\"d").append(number).append("\",\"pk\":\"k").append(number % 5000);
-    json.append("\",\"group\":").append(number % (documents / 10));
+    json.append("\",\"g\":").append(number % (documents / 10));
     json.append(",\"bucket\":").append(number % 100);
+    if (hasShapes) {
+      json.append(",\"at\":{\"type\":\"Point\",\"coordinates\":[").append(random.nextDouble(10));
+      json.append(',').append(random.nextDouble(40, 50)).append("]}");
+    }
     byte[] noise = new byte[55];
     for (int field = 0; field < 8; field++) {
       random.nextBytes(noise);
@@ -118,7 +178,7 @@ final class StoreBenchmark {
     return ProcessHandle.current().info().totalCpuDuration().orElse(Duration.ZERO).toNanos();
   }
 
-  @com.google.errorprone.annotations.FormatMethod
+  @FormatMethod
   private static void say(String format, Object... arguments) {
     System.out.println(String.format(Locale.ROOT, format, arguments));
   }
