@@ -12,6 +12,7 @@ import io.orrery.replication.Folders;
 import io.orrery.replication.Monotonic;
 import io.orrery.replication.partition.PartitionContext;
 import io.orrery.replication.partition.PartitionReplica;
+import io.orrery.replication.raft.Dismissed;
 import io.orrery.replication.raft.HostedReplica;
 import io.orrery.replication.raft.RaftReplica;
 import io.orrery.storage.StorageException;
@@ -26,6 +27,7 @@ import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -45,6 +47,10 @@ final class ReplicaKeeper {
 
   private static final long STABLE_NANOS = TimeUnit.SECONDS.toNanos(30);
 
+  /** These strike every replica of a node at once, and say nothing about its files. */
+  private static final Pattern SHORTAGE =
+      Pattern.compile("No space left|quota exceeded|Too many open files");
+
   /** The partition is null for the control plane's replica. */
   private record Assignment(Replica replica, ReplicaSet set, @Nullable Partition partition) {}
 
@@ -54,6 +60,7 @@ final class ReplicaKeeper {
   private final ControlContext control;
   private final PartitionContext partitions;
   private final Map<Long, HostedReplica> open = new ConcurrentHashMap<>();
+  private final Map<Long, CompletableFuture<Void>> closing = new HashMap<>();
   private final Map<Long, Trouble> troubles = new HashMap<>();
   private final Set<Long> lost = ConcurrentHashMap.newKeySet();
   private volatile Map<Long, PartitionReplica> byPartition = Map.of();
@@ -118,14 +125,8 @@ final class ReplicaKeeper {
   void close() {
     assigned = Map.of();
     publish();
-    List<CompletableFuture<Void>> closing =
-        open.values().stream()
-            .map(
-                replica ->
-                    CompletableFuture.runAsync(
-                        replica::close, control.raft().resources().workers()))
-            .toList();
-    closing.forEach(CompletableFuture::join);
+    open.forEach(this::startClosing);
+    closing.values().forEach(CompletableFuture::join);
     open.clear();
   }
 
@@ -148,14 +149,27 @@ final class ReplicaKeeper {
     }
   }
 
+  // Ratis takes up to a second to close, which must not hold up the opening of other replicas.
+  private void startClosing(long serial, HostedReplica replica) {
+    closing.put(
+        serial,
+        CompletableFuture.runAsync(replica::close, control.raft().resources().workers())
+            .exceptionally(
+                failure -> {
+                  LOG.error("replica {} on {} did not close cleanly", serial, name(), failure);
+                  return null;
+                }));
+  }
+
   private void closeStopped() {
+    closing.values().removeIf(CompletableFuture::isDone);
     for (Map.Entry<Long, HostedReplica> entry : List.copyOf(open.entrySet())) {
       long serial = entry.getKey();
       Optional<Throwable> failure = entry.getValue().failure();
       if (!assigned.containsKey(serial) || failure.isPresent()) {
         open.remove(serial);
         publish();
-        entry.getValue().close();
+        startClosing(serial, entry.getValue());
         if (assigned.containsKey(serial)) {
           noteFailure(serial, failure.orElseThrow());
         }
@@ -176,8 +190,9 @@ final class ReplicaKeeper {
       lost.add(serial);
       return true;
     }
-    if ((trouble != null && Monotonic.now() - trouble.at() < REOPEN_NANOS)
-        || (partition != null && control.raft().diskFull() && (trouble != null || !exists))) {
+    if (closing.containsKey(serial)
+        || (trouble != null && Monotonic.now() - trouble.at() < REOPEN_NANOS)
+        || (partition != null && control.raft().diskFull() && !exists)) {
       return false;
     }
     try {
@@ -200,6 +215,11 @@ final class ReplicaKeeper {
   // A lost replica's files stay until its group has replaced it, so a wrong guess destroys nothing.
   private void noteFailure(long serial, Throwable cause) {
     long now = Monotonic.now();
+    if (cause instanceof Dismissed) {
+      // It is reopened all the same, until the catalog says that the group has done without it.
+      troubles.put(serial, new Trouble(0, now));
+      return;
+    }
     Trouble before = troubles.get(serial);
     boolean again = before != null && now - before.at() < STABLE_NANOS;
     boolean excused =
@@ -209,7 +229,7 @@ final class ReplicaKeeper {
                 .anyMatch(
                     t ->
                         t instanceof OutOfMemoryError
-                            || String.valueOf(t.getMessage()).contains("No space left"));
+                            || SHORTAGE.matcher(String.valueOf(t.getMessage())).find());
     int failures = excused ? 0 : again ? requireNonNull(before).failures() + 1 : 1;
     troubles.put(serial, new Trouble(failures, now));
     if (failures >= MAX_FAILURES || causedBy(cause, StorageException.Kind.CORRUPT)) {
@@ -236,12 +256,17 @@ final class ReplicaKeeper {
   // A serial that this catalog has not reached may belong to a later one that was never saved.
   private void sweep(Catalog catalog) throws IOException {
     if (sweptVersion != catalog.version()) {
+      boolean done = true;
       for (long serial : folder.serialsOnDisk()) {
-        if (serial < catalog.nextId() && !assigned.containsKey(serial)) {
+        if (closing.containsKey(serial)) {
+          done = false;
+        } else if (serial < catalog.nextId() && !assigned.containsKey(serial)) {
           Folders.delete(folder.replica(serial));
         }
       }
-      sweptVersion = catalog.version();
+      if (done) {
+        sweptVersion = catalog.version();
+      }
     }
   }
 

@@ -2,6 +2,7 @@ package io.orrery.replication.raft;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.orrery.replication.Folders;
 import java.io.IOException;
@@ -17,7 +18,6 @@ import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.raftlog.RaftLog;
 import org.apache.ratis.server.storage.RaftStorage;
 import org.apache.ratis.statemachine.SnapshotInfo;
-import org.apache.ratis.statemachine.StateMachineStorage;
 import org.apache.ratis.statemachine.TransactionContext;
 import org.apache.ratis.statemachine.impl.BaseStateMachine;
 import org.apache.ratis.util.LifeCycle;
@@ -37,6 +37,7 @@ final class GroupStateMachine extends BaseStateMachine {
   private final AtomicLong bytesSinceCheckpoint = new AtomicLong();
   private ReplicatedState.@Nullable Entry staged;
   private volatile boolean paused;
+  private @Nullable Throwable failure;
 
   GroupStateMachine(Path folder, ReplicatedState state, RaftReplica.Listener listener) {
     this.state = state;
@@ -98,11 +99,15 @@ final class GroupStateMachine extends BaseStateMachine {
   }
 
   @Override
-  public synchronized void reinitialize() throws IOException {
-    Folders.sync(requireNonNull(staging.getParent()));
-    checkpoints.clearIncoming();
-    checkpoints.load();
-    resumeFromCheckpoint();
+  public synchronized void reinitialize() {
+    try {
+      checkpoints.load();
+      Folders.sync(requireNonNull(staging.getParent()));
+
+      resumeFromCheckpoint();
+    } catch (IOException | RuntimeException e) {
+      fail(e);
+    }
     paused = false;
   }
 
@@ -112,24 +117,27 @@ final class GroupStateMachine extends BaseStateMachine {
   }
 
   @Override
-  public StateMachineStorage getStateMachineStorage() {
+  public Checkpoints getStateMachineStorage() {
     return checkpoints;
   }
 
-  // Throwing stops the replica. Ratis would only log a failed future and apply the next entry.
+  // Ratis goes on to the next entry after a failed future, so those are refused here.
   @Override
   public CompletableFuture<Message> applyTransaction(TransactionContext transaction) {
     LogEntryProto entry = transaction.getLogEntry();
-    if (entry.getIndex() > state.appliedIndex()) {
+    if (failure == null && entry.getIndex() > state.appliedIndex()) {
       byte[] content = entry.getStateMachineLogEntry().getLogData().toByteArray();
       try {
         state.apply(new ReplicatedState.Entry(entry.getTerm(), entry.getIndex()), content);
-      } catch (RuntimeException e) {
-        listener.onFailure(e);
-        throw e;
+      } catch (RuntimeException | Error e) {
+        fail(e);
       }
-      bytesSinceCheckpoint.addAndGet(content.length + ENTRY_OVERHEAD_BYTES);
     }
+    if (failure != null) {
+      return failedFuture(failure);
+    }
+    // One that the state had already counts too: it stays in the log until the next checkpoint.
+    bytesSinceCheckpoint.addAndGet(entry.getSerializedSize() + ENTRY_OVERHEAD_BYTES);
     updateLastAppliedTermIndex(entry.getTerm(), entry.getIndex());
     return APPLIED;
   }
@@ -146,6 +154,13 @@ final class GroupStateMachine extends BaseStateMachine {
 
   @Override
   public void notifyLogFailed(Throwable cause, LogEntryProto entry) {
+    listener.onFailure(cause);
+  }
+
+  // Throwing instead would leave Ratis's applying thread spinning for ever, and a close waiting for
+  // it, whenever that close had already begun.
+  private void fail(Throwable cause) {
+    failure = cause;
     listener.onFailure(cause);
   }
 

@@ -11,6 +11,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.Collection;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -64,7 +65,9 @@ public final class RatisTransport implements RaftServerRpc, ServerFactory {
   private final long timeoutNanos;
   private final Recognition recognition;
   private final Map<RaftPeerId, LogAppender> appenders = new ConcurrentHashMap<>();
+  private final Set<RaftPeerId> full = ConcurrentHashMap.newKeySet();
   private volatile long sentSnapshotAt;
+  private volatile long askedForVoteAt;
 
   RatisTransport(PeerNetwork network, long timeoutNanos, Recognition recognition) {
     this.network = network;
@@ -83,9 +86,18 @@ public final class RatisTransport implements RaftServerRpc, ServerFactory {
     return appenders.values();
   }
 
+  /** The other replicas that were out of space when they last answered. */
+  Set<RaftPeerId> full() {
+    return full;
+  }
+
   /** When a follower last took a piece of the checkpoint. */
   long sentSnapshotAt() {
     return sentSnapshotAt;
+  }
+
+  long askedForVoteAt() {
+    return askedForVoteAt;
   }
 
   @Override
@@ -100,19 +112,31 @@ public final class RatisTransport implements RaftServerRpc, ServerFactory {
   @Override
   public AppendEntriesReplyProto appendEntries(AppendEntriesRequestProto request)
       throws IOException {
+    RaftPeerId follower = RaftPeerId.valueOf(request.getServerRequest().getReplyId());
+    AppendEntriesRequestProto sent = full.contains(follower) ? FullDisk.lighten(request) : request;
     long sentAt = Monotonic.now();
     AppendEntriesReplyProto reply =
         AppendEntriesReplyProto.parseFrom(
-            call(RaftCall.Kind.APPEND, request.getServerRequest(), request, timeoutNanos));
+            call(RaftCall.Kind.APPEND, request.getServerRequest(), sent, timeoutNanos));
     if (reply.getResult() != AppendEntriesReplyProto.AppendResult.NOT_LEADER) {
-      RaftPeerId follower = RaftPeerId.valueOf(request.getServerRequest().getReplyId());
       recognition.onRecognised(follower, request.getLeaderTerm(), sentAt);
+    }
+    if (reply.getResult() == AppendEntriesReplyProto.AppendResult.SUCCESS
+        && request.getEntriesCount() > 0
+        && reply.getMatchIndex() < 0) {
+      // The follower is there but took nothing. Ratis will pause and offer the same entries again.
+      LogAppender appender = appenders.get(follower);
+      if (appender != null) {
+        appender.getFollower().updateLastRpcResponseTime();
+      }
+      throw new IOException(follower + " is out of space");
     }
     return reply;
   }
 
   @Override
   public RequestVoteReplyProto requestVote(RequestVoteRequestProto request) throws IOException {
+    askedForVoteAt = Monotonic.now();
     return RequestVoteReplyProto.parseFrom(
         call(RaftCall.Kind.VOTE, request.getServerRequest(), request, timeoutNanos));
   }
@@ -143,11 +167,13 @@ public final class RatisTransport implements RaftServerRpc, ServerFactory {
             .setKind(kind)
             .setRequest(UnsafeByteOperations.unsafeWrap(request.toByteArray()));
     try {
-      return network
-          .call(PeerIds.node(to), Frame.newBuilder().setRaft(call), nanos)
-          .get()
-          .getRaftReply()
-          .toByteArray();
+      Frame answer = network.call(PeerIds.node(to), Frame.newBuilder().setRaft(call), nanos).get();
+      if (answer.getDiskFull()) {
+        full.add(to);
+      } else {
+        full.remove(to);
+      }
+      return answer.getRaftReply().toByteArray();
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new InterruptedIOException("stopped while calling " + to);
