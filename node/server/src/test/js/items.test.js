@@ -90,7 +90,6 @@ test("a wrong key, and what is not supported, are refused clearly", async () => 
   const container = await createContainer(client, "refusals");
   const { item } = await container.items.create({ id: "a" });
   const refused = (call, feature) => assert.rejects(call, { code: 400, message: feature });
-  await refused(container.items.query("SELECT * FROM c").fetchAll(), /SQL queries/);
   await refused(item.patch([{ op: "set", path: "/n", value: 1 }]), /patch/);
   await refused(container.readOffer(), /offers/);
   await refused(createContainer(client, "ttl", { defaultTtl: 5 }), /time to live/);

@@ -39,6 +39,13 @@ class JavaScriptSdkTest {
   }
 
   @Test
+  void queries() throws Exception {
+    try (TestAccount account = TestAccount.oneNode(folder)) {
+      runScript("queries.test.js", account);
+    }
+  }
+
+  @Test
   void regions() throws Exception {
     try (TestAccount account = TestAccount.threeRegions(folder, SESSION, Duration.ofMillis(200))) {
       runScript("regions.test.js", account);

@@ -209,9 +209,6 @@ class JavaSdkTest {
     CosmosContainer direct =
         JavaSdk.container(sdk.client(CosmosClientBuilder::directMode), "notes");
 
-    assertUnsupported(
-        "SQL queries",
-        () -> notes.queryItems("SELECT * FROM c", null, Note.class).stream().count());
     assertUnsupported("transactional batches", () -> notes.executeCosmosBatch(batch));
     assertUnsupported(
         "the change feed", () -> notes.queryChangeFeed(changes, Note.class).stream().count());
