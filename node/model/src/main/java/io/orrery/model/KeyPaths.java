@@ -8,14 +8,14 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Partition key paths, such as {@code /address/"post code"}. */
-final class KeyPaths {
+public final class KeyPaths {
   private static final Pattern SEGMENT =
       Pattern.compile("/(?:\"([^\"\\\\]+)\"|'([^'\\\\]+)'|([^/\"'*?\\[\\]\\\\]+))");
 
   private KeyPaths() {}
 
   /** Returns the property names along a path, read as the SDKs read them. */
-  static List<String> names(String path) {
+  public static List<String> names(String path) {
     List<String> names = new ArrayList<>();
     Matcher segment = SEGMENT.matcher(path);
     do {

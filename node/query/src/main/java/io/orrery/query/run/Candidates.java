@@ -1,0 +1,22 @@
+package io.orrery.query.run;
+
+import org.jspecify.annotations.Nullable;
+import io.orrery.query.value.Value;
+
+/** Items that may match, one after another. */
+interface Candidates extends AutoCloseable {
+  @Nullable Candidate next();
+
+  /** What makes a source start again at the candidate that was returned last. */
+  default Value cursor(Candidate last) {
+    return last.position().toJson();
+  }
+
+  /** Whether every one of them is known to pass WHERE. */
+  default boolean exact() {
+    return false;
+  }
+
+  @Override
+  default void close() {}
+}

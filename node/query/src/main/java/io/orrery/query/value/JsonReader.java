@@ -1,0 +1,58 @@
+package io.orrery.query.value;
+
+import java.util.ArrayList;
+import static io.orrery.query.value.Atom.FALSE;
+import java.io.IOException;
+import io.orrery.model.Limits;
+import java.util.List;
+import static io.orrery.query.value.Atom.TRUE;
+import static io.orrery.query.value.Atom.UNDEFINED;
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+
+/** Reads JSON that may be malformed. */
+public final class JsonReader {
+  private static final JsonFactory FACTORY =
+      JsonFactory.builder()
+          .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
+          .streamReadConstraints(
+              StreamReadConstraints.builder().maxNestingDepth(2 * Limits.MAX_NESTING).build())
+          .build();
+
+  private JsonReader() {}
+
+  /** Undefined unless the text is exactly one JSON value. */
+  public static Value parse(String json) {
+    try (JsonParser parser = FACTORY.createParser(json)) {
+      Value value = parser.nextToken() == null ? UNDEFINED : read(parser);
+      return parser.nextToken() == null ? value : UNDEFINED;
+    } catch (IOException e) {
+      return UNDEFINED;
+    }
+  }
+
+  private static Value read(JsonParser parser) throws IOException {
+    JsonToken token = parser.currentToken();
+    if (!token.isStructStart()) {
+      return switch (token) {
+        case VALUE_STRING -> new Text(parser.getText());
+        case VALUE_TRUE -> TRUE;
+        case VALUE_FALSE -> FALSE;
+        case VALUE_NULL -> Atom.NULL;
+        default -> Num.parse(parser.getText());
+      };
+    }
+    List<String> names = new ArrayList<>();
+    List<Value> values = new ArrayList<>();
+    while (!parser.nextToken().isStructEnd()) {
+      if (parser.currentToken() == JsonToken.FIELD_NAME) {
+        names.add(parser.currentName());
+      } else {
+        values.add(read(parser));
+      }
+    }
+    return token == JsonToken.START_ARRAY ? JsonArray.of(values) : JsonObject.of(names, values);
+  }
+}
