@@ -20,7 +20,7 @@ public final class Destination {
       OrreryClient client, String database, String id, List<String> keyPaths, boolean exists) {
     this.client = client;
     this.database = database;
-    this.spec = new ContainerSpec(id, keyPaths, 2, Capacity.SERVERLESS);
+    this.spec = new ContainerSpec(id, keyPaths, 2, Capacity.SERVERLESS, "{}");
     this.exists = exists;
   }
 

@@ -20,6 +20,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Supplier;
+import io.orrery.proto.log.IndexState;
 import org.jspecify.annotations.Nullable;
 
 /** A replica's side of queries: runs one page, and keeps the index in step with the catalog. */
@@ -89,8 +90,8 @@ final class PartitionQueries {
     if (!outdated && !coverage.state().hasRebuild()) {
       return null;
     }
-    return Commit.newBuilder()
-        .setIndex(view.applied().read(now -> now.nextStep(policy, version, view.newItemNumber())));
+    IndexState next = view.applied().read(now -> now.nextStep(policy, version, view.newItemNumber()));
+    return Commit.newBuilder().setIndex(next);
   }
 
   private @Nullable Route route(long partition) {

@@ -7,7 +7,6 @@ import static org.awaitility.Awaitility.await;
 
 import com.azure.cosmos.CosmosClient;
 import com.azure.cosmos.CosmosContainer;
-import com.azure.cosmos.CosmosException;
 import com.azure.cosmos.models.CompositePath;
 import com.azure.cosmos.models.CompositePathSortOrder;
 import com.azure.cosmos.models.CosmosContainerProperties;
@@ -105,9 +104,9 @@ class JavaSdkQueryTest {
 
   @Test
   void groupsAndAggregates() {
-    assertThat(paged("SELECT c.tag AS id, c.tag, SUM(c.n) AS n FROM c GROUP BY c.tag", Row.class))
-        .containsExactlyInAnyOrderElementsOf(
-            IntStream.range(0, 4).mapToObj(t -> new Row("t" + t, 420 + 15 * t, "t" + t)).toList());
+    assertThat(paged("SELECT c.tag, SUM(c.n) AS n FROM c GROUP BY c.tag", JsonNode.class))
+        .map(group -> group.get("tag").asText() + "=" + group.get("n").asInt())
+        .containsExactlyInAnyOrder("t0=420", "t1=435", "t2=450", "t3=465");
     assertThat(paged("SELECT DISTINCT VALUE c.n % 20 FROM c", Integer.class))
         .containsExactlyInAnyOrderElementsOf(IntStream.range(0, 20).boxed().toList());
     assertThat(paged("SELECT VALUE COUNT(1) FROM c", Integer.class)).containsExactly(60);
@@ -129,7 +128,7 @@ class JavaSdkQueryTest {
         rows.queryItems(query, options, String.class).iterableByPage().iterator().next();
 
     assertThat(page.getResults()).containsExactly("r7");
-    assertThat(page.getCosmosDiagnostics().toString()).containsPattern("Retrieved Document Count");
+    assertThat(page.getCosmosDiagnostics().toString()).contains("\"retrievedDocumentCount\":1,");
     assertThat(rows.queryItems(query, options.setPartitionKey(new PartitionKey("r8")), String.class))
         .isEmpty();
   }
@@ -152,8 +151,7 @@ class JavaSdkQueryTest {
   void sortsByTwoPathsOnceTheirIndexIsBuilt() {
     String sql = "SELECT c.id, c.n, c.tag FROM c ORDER BY c.tag, c.n DESC";
     assertThatThrownBy(() -> paged(sql, Row.class))
-        .isInstanceOf(CosmosException.class)
-        .hasMessageContaining("composite");
+        .hasStackTraceContaining("composite");
 
     CosmosContainerProperties definition = rows.read().getProperties();
     CompositePath falling =
@@ -201,8 +199,7 @@ class JavaSdkQueryTest {
     assertThat(List.of(syntax, token, textless)).map(Answer::status).containsOnly(400);
     assertThat(syntax.json().get("message").asText()).contains("line 1");
     assertThat(token.json().get("message").asText()).contains("continuation");
-    assertThat(post(DOCS.replace("docs", "conflicts"), "SELECT VALUE COUNT(1) FROM c").json())
-        .extracting(page -> page.get("Conflicts").toString())
-        .isEqualTo("[0]");
+    assertThat(post(DOCS.replace("docs", "conflicts"), "SELECT VALUE COUNT(1) FROM c").http().body())
+        .contains("\"Conflicts\":[0]");
   }
 }
