@@ -7,9 +7,9 @@ import java.util.Arrays;
 import java.util.SplittableRandom;
 
 /**
- * Numbered documents of one size: an id, a partition key and ten fields, eight of random text and two that queries select and group by. Each
- * follows from the seed and its number, so an answer can be checked without keeping what was
- * written.
+ * Numbered documents of one size: an id, a partition key and ten fields, eight of random text and
+ * two that queries select and group by. Each follows from the seed and its number, so an answer can
+ * be checked without keeping what was written.
  */
 record Documents(long seed, int bytes) {
   static final int MIN_BYTES = 160;

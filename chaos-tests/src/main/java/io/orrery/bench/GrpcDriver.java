@@ -4,10 +4,10 @@ import static com.google.common.base.Verify.verify;
 
 import io.orrery.client.Container;
 import io.orrery.client.Key;
-import io.orrery.proto.api.ConsistencyLevel;
-import java.util.List;
-import java.util.ArrayList;
 import io.orrery.client.Query;
+import io.orrery.proto.api.ConsistencyLevel;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /** Drives Orrery's own client, as an application would. */

@@ -89,7 +89,11 @@ final class RestDriver implements Driver {
   @Override
   public CompletableFuture<List<byte[]>> query(int lane, String sql, long parameter) {
     String body =
-        "{\"query\":\"" + sql + "\",\"parameters\":[{\"name\":\"@n\",\"value\":" + parameter + "}]}";
+        "{\"query\":\""
+            + sql
+            + "\",\"parameters\":[{\"name\":\"@n\",\"value\":"
+            + parameter
+            + "}]}";
     return rest(lanes.get(lane), body.getBytes(UTF_8), "", new ArrayList<>());
   }
 

@@ -2,12 +2,12 @@ package io.orrery.client;
 
 import com.google.errorprone.annotations.CheckReturnValue;
 import io.orrery.proto.api.ConflictOperation;
+import io.orrery.proto.api.QueryOperation;
 import io.orrery.proto.api.ReadItem;
 import io.orrery.proto.api.Request;
 import io.orrery.proto.api.ResourceOperation;
-import io.orrery.proto.api.Target;
-import io.orrery.proto.api.QueryOperation;
 import io.orrery.proto.api.Response;
+import io.orrery.proto.api.Target;
 import io.orrery.proto.api.WriteItem;
 
 /**
@@ -77,7 +77,8 @@ public final class Container {
 
   /** A query in Cosmos DB's SQL. Each row is an {@link Item}, whatever JSON value it holds. */
   public Query query(String sql) {
-    return new Query(transport, scope, request().setQuery(QueryOperation.newBuilder().setText(sql)));
+    return new Query(
+        transport, scope, request().setQuery(QueryOperation.newBuilder().setText(sql)));
   }
 
   /** The writes that failovers have lost. It can be read even in a session that is lost. */

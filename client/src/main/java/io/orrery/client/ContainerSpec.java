@@ -1,7 +1,7 @@
 package io.orrery.client;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.protobuf.ByteString;
 import java.util.List;
 
@@ -12,7 +12,8 @@ import java.util.List;
  * @param keyVersion the version of the partition key's hash, 1 or 2
  * @param indexingPolicy as Cosmos DB's JSON; an empty object is the default
  */
-public record ContainerSpec(String id, List<String> keyPaths, int keyVersion, Capacity capacity, String indexingPolicy) {
+public record ContainerSpec(
+    String id, List<String> keyPaths, int keyVersion, Capacity capacity, String indexingPolicy) {
   public ContainerSpec {
     keyPaths = List.copyOf(keyPaths);
   }

@@ -60,7 +60,8 @@ public class Feed<T> {
                     response.getItemsList().stream().map(decoder).toList(),
                     response.getContinuation(),
                     response.getSessionToken(),
-                    response.getRegion(), response.getQuery()));
+                    response.getRegion(),
+                    response.getQuery()));
     operation.region = region;
     operation.scope = scope;
     return operation;

@@ -10,7 +10,8 @@ import java.util.List;
  * @param region the region whose replica answered
  * @param report what the page took, if it is a query's
  */
-public record Page<T>(List<T> items, String continuation, String sessionToken, String region, QueryReport report) {
+public record Page<T>(
+    List<T> items, String continuation, String sessionToken, String region, QueryReport report) {
   public boolean hasMore() {
     return !continuation.isEmpty();
   }

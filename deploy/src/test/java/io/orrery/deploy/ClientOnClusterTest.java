@@ -21,6 +21,7 @@ import io.orrery.client.Session;
 import io.orrery.client.SessionLostException;
 import io.orrery.proto.api.ConsistencyLevel;
 import io.orrery.proto.api.Fault;
+import io.orrery.proto.api.ReplicaDigest;
 import io.orrery.server.local.LocalCluster;
 import io.orrery.server.local.LocalOptions;
 import java.io.IOException;
@@ -77,6 +78,37 @@ class ClientOnClusterTest {
 
   private static OrreryException failure(Operation<?> operation) {
     return catchThrowableOfType(OrreryException.class, operation::execute);
+  }
+
+  @Test
+  void aQuerySeesItsSessionAndGoesOnInAnotherRegionWithTheSameIndex() {
+    ContainerSpec spec = ContainerSpec.of("sorted", "/id").withCapacity(Capacity.manual(12_000));
+    Container sorted = database.createContainer(spec).execute();
+    String sql = "SELECT VALUE c['value'] FROM c ORDER BY c['value'] DESC";
+    for (int value = 1; value <= 5; value++) {
+      sorted.create(new Note("n" + value, value)).execute();
+      assertThat(sorted.query(sql).stream()).hasSize(value);
+    }
+    String token = sorted.query(sql).pageSize(2).firstPage().execute().continuation();
+
+    String policy = "{\"compositeIndexes\":[[{\"path\":\"/owner\"},{\"path\":\"/value\"}]]}";
+    sorted.redefine(spec.withIndexingPolicy(policy)).execute();
+    await().until(() -> sorted.indexProgress().execute() == 100);
+
+    assertThat(sorted.query(sql).region("east").page(token).execute().items())
+        .map(row -> row.as(Integer.class))
+        .containsExactly(3, 2, 1);
+    assertThat(failure(sorted.query(sql).consistency(ConsistencyLevel.STRONG).firstPage()))
+        .hasMessageContaining("not strengthen");
+    assertThat(client.admin().verify(sorted).execute())
+        .hasSize(2)
+        .allSatisfy(
+            partition ->
+                assertThat(partition.getReplicasList())
+                    .map(ReplicaDigest::getDigest)
+                    .hasSize(3)
+                    .doesNotContain("")
+                    .containsOnly(partition.getReplicas(0).getDigest()));
   }
 
   @Test

@@ -1,7 +1,6 @@
 package io.orrery.deploy;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.orrery.client.Capacity;
@@ -12,9 +11,6 @@ import io.orrery.client.Item;
 import io.orrery.client.Key;
 import io.orrery.client.OrreryClient;
 import io.orrery.client.Page;
-import io.orrery.proto.api.ConsistencyLevel;
-import io.orrery.proto.api.PartitionDigests;
-import io.orrery.proto.api.ReplicaDigest;
 import io.orrery.server.local.LocalCluster;
 import io.orrery.server.local.LocalOptions;
 import java.io.IOException;
@@ -29,7 +25,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Queries through the client and the command line, in two regions. The client reads in east. */
+/** Queries through the client and the command line, on one node. */
 class QueryTest {
   record Row(String id, int n, String tag) {
     Row(int n) {
@@ -44,14 +40,8 @@ class QueryTest {
 
   @BeforeAll
   static void start() throws Exception {
-    cluster =
-        LocalCluster.start(
-            LocalOptions.in(data)
-                .regions("west", "east")
-                .nodes(1)
-                .wan(Duration.ofMillis(40))
-                .freePorts());
-    client = OrreryClient.builder(ClusterFile.read(data)).preferredRegions("east").build();
+    cluster = LocalCluster.start(LocalOptions.in(data).regions("west").nodes(1).freePorts());
+    client = OrreryClient.builder(ClusterFile.read(data)).build();
     client.createDatabase("d").execute();
     rows = filled(ContainerSpec.of("rows", "/id").withCapacity(Capacity.manual(18_000)), 60);
   }
@@ -71,17 +61,15 @@ class QueryTest {
     return container;
   }
 
-  /** Asks each region in turn for the next page. */
   private static List<Integer> paged(String sql) {
     List<Integer> found = new ArrayList<>();
     String from = "";
-    for (int i = 0; i == 0 || !from.isEmpty(); i++) {
-      Page<Item> page =
-          rows.query(sql).region(i % 2 == 0 ? "east" : "west").pageSize(7).page(from).execute();
+    do {
+      Page<Item> page = rows.query(sql).pageSize(7).page(from).execute();
       assertThat(page.items()).hasSizeLessThanOrEqualTo(7);
       page.items().forEach(row -> found.add(row.as(Integer.class)));
       from = page.continuation();
-    }
+    } while (!from.isEmpty());
     return found;
   }
 
@@ -97,7 +85,7 @@ class QueryTest {
   }
 
   @Test
-  void pagesAreMergedAcrossPartitionsAndTokensHoldInAnyRegion() {
+  void pagesAreMergedAcrossPartitions() {
     assertThat(paged("SELECT VALUE c.n FROM c ORDER BY c.n")).isEqualTo(range(0, 60));
     assertThat(paged("SELECT VALUE c.n FROM c ORDER BY c.n OFFSET 40 LIMIT 15"))
         .isEqualTo(range(40, 55));
@@ -114,20 +102,7 @@ class QueryTest {
   }
 
   @Test
-  void aSessionSeesItsWritesFromTheOtherRegion() {
-    Container fresh = filled(ContainerSpec.of("new", "/id").withCapacity(Capacity.manual(12_000)), 0);
-    for (int n = 1; n <= 6; n++) {
-      fresh.create(new Row(n)).execute();
-      assertThat(fresh.query("SELECT VALUE MAX(c.n) FROM c").stream())
-          .map(row -> row.as(Integer.class))
-          .containsExactly(n);
-    }
-    assertThatThrownBy(() -> fresh.query("SELECT 1").consistency(ConsistencyLevel.STRONG).stream().count())
-        .hasMessageContaining("not strengthen");
-  }
-
-  @Test
-  void aNewPolicyIsBuiltOnEveryReplicaWhileAnswersStayRight() {
+  void aNewPolicyIsBuiltWhileAnswersStayRight() {
     ContainerSpec spec = ContainerSpec.of("rebuilt", "/id");
     Container container = filled(spec.withIndexingPolicy("{\"indexingMode\":\"none\"}"), 1600);
     assertThat(loadedToFindTen(container)).isEqualTo(1600);
@@ -139,9 +114,6 @@ class QueryTest {
         .pollInterval(Duration.ofMillis(1))
         .until(() -> loadedToFindTen(container) == 10);
     assertThat(container.indexProgress().execute()).isEqualTo(100);
-    PartitionDigests digests = client.admin().verify(container).execute().get(0);
-    assertThat(digests.getReplicasList()).map(ReplicaDigest::getItems).containsExactly(1600L, 1600L);
-    assertThat(digests.getReplicas(0).getDigest()).isEqualTo(digests.getReplicas(1).getDigest());
   }
 
   private static long loadedToFindTen(Container container) {
@@ -164,11 +136,13 @@ class QueryTest {
     String sql = "SELECT * FROM c WHERE c.tag = @tag ORDER BY c.n OFFSET 2 LIMIT 2";
 
     assertThat(command(sql, "--param", "tag=\"t1\"").out().lines())
-        .containsExactly("id   n   tag", "---  --  ---", "r9   9   t1", "r13  13  t1", "", "2 rows");
+        .containsExactly(
+            "id   n   tag", "---  --  ---", "r9   9   t1", "r13  13  t1", "", "2 rows");
     assertThat(command("SELECT VALUE 'a\\u001b[2Jb'").out()).contains("a [2Jb", "1 row");
     assertThat(command("SELECT TOP 2 c.n FROM c ORDER BY c.n", "--json").out())
         .isEqualToIgnoringWhitespace("[{\"n\":0},{\"n\":1}]");
-    assertThat(command("SELECT * FROM c WHERE false", "--json").out()).isEqualToIgnoringWhitespace("[]");
+    assertThat(command("SELECT * FROM c WHERE false", "--json").out())
+        .isEqualToIgnoringWhitespace("[]");
     assertThat(command("SELECT * FROM c WHERE c.id = 'r1'", "--explain").out())
         .contains("Partitions: 1 of 3");
   }

@@ -12,7 +12,9 @@ import io.orrery.client.Capacity;
 import io.orrery.client.ClusterFile;
 import io.orrery.client.Container;
 import io.orrery.client.ContainerSpec;
+import io.orrery.client.Item;
 import io.orrery.client.OrreryClient;
+import io.orrery.client.Page;
 import io.orrery.client.Session;
 import io.orrery.proto.api.Configure;
 import io.orrery.proto.api.ConsistencyLevel;
@@ -24,14 +26,12 @@ import io.orrery.server.config.Spellings;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.HashSet;
+import java.util.IntSummaryStatistics;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
-import io.orrery.client.Page;
-import io.orrery.client.Item;
-import java.util.IntSummaryStatistics;
 import java.util.stream.IntStream;
 
 /** The tour's five stops. It expects a new Strong account whose write region is west. */

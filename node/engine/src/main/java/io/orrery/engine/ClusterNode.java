@@ -2,6 +2,7 @@ package io.orrery.engine;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.orrery.control.Catalog;
 import io.orrery.control.ControlAgent;
 import io.orrery.control.Founding;
 import io.orrery.model.OrreryException;
@@ -17,9 +18,8 @@ import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.RejectedExecutionException;
-import org.slf4j.Logger;
 import java.util.function.BooleanSupplier;
-import io.orrery.control.Catalog;
+import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One node of a cluster, and the engine that answers any request made to it. */
@@ -105,7 +105,8 @@ public final class ClusterNode implements Engine, AutoCloseable {
     return result;
   }
 
-  private CompletableFuture<Response> dispatch(Request request, Entrance entrance, BooleanSupplier cancelled) {
+  private CompletableFuture<Response> dispatch(
+      Request request, Entrance entrance, BooleanSupplier cancelled) {
     if (closed || agent.cache().catalog().version() == 0) {
       throw request.getRetry()
           ? OrreryException.timeout("The node is not part of a running cluster.")

@@ -12,6 +12,7 @@ import io.orrery.proto.api.Request;
 import io.orrery.proto.api.Response;
 import io.orrery.proto.peer.PartitionCall;
 import io.orrery.proto.peer.PartitionQuery;
+import io.orrery.proto.peer.PartitionQuery.Rows;
 import io.orrery.proto.peer.QueryPage;
 import io.orrery.query.KeyRange;
 import io.orrery.query.Page;
@@ -25,7 +26,6 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import io.orrery.proto.peer.PartitionQuery.Rows;
 import java.util.function.BooleanSupplier;
 
 /** One page of a query over a container's items: finds its partitions, asks them and merges. */

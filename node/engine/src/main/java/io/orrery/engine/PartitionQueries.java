@@ -4,6 +4,7 @@ import io.orrery.control.Catalog;
 import io.orrery.model.OrreryException;
 import io.orrery.proto.catalog.Container;
 import io.orrery.proto.log.Commit;
+import io.orrery.proto.log.IndexState;
 import io.orrery.proto.peer.PartitionCall;
 import io.orrery.proto.peer.PartitionQuery;
 import io.orrery.proto.peer.PartitionReply;
@@ -20,7 +21,6 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Supplier;
-import io.orrery.proto.log.IndexState;
 import org.jspecify.annotations.Nullable;
 
 /** A replica's side of queries: runs one page, and keeps the index in step with the catalog. */
@@ -55,10 +55,10 @@ final class PartitionQueries {
           records.read(
               partition ->
                   switch (asked.getRows()) {
- case PARTIAL -> query.runPartial(partition, request);
- case MERGEABLE -> query.runMergeable(partition, request);
- default -> query.run(partition, request);
-});
+                    case PARTIAL -> query.runPartial(partition, request);
+                    case MERGEABLE -> query.runMergeable(partition, request);
+                    default -> query.run(partition, request);
+                  });
       reply
           .addAllRows(page.rows())
           .setContinuation(page.continuation())
@@ -90,7 +90,8 @@ final class PartitionQueries {
     if (!outdated && !coverage.state().hasRebuild()) {
       return null;
     }
-    IndexState next = view.applied().read(now -> now.nextStep(policy, version, view.newItemNumber()));
+    IndexState next =
+        view.applied().read(now -> now.nextStep(policy, version, view.newItemNumber()));
     return Commit.newBuilder().setIndex(next);
   }
 

@@ -2,6 +2,7 @@ package io.orrery.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Suppliers;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.UnsafeByteOperations;
 import io.orrery.model.DocumentParser;
@@ -15,14 +16,13 @@ import io.orrery.proto.api.Response;
 import io.orrery.proto.catalog.Container;
 import io.orrery.proto.catalog.Database;
 import io.orrery.proto.catalog.Partition;
+import io.orrery.query.QueryTarget;
+import io.orrery.query.index.IndexPolicy;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.NavigableMap;
-import java.util.function.Supplier;
-import com.google.common.base.Suppliers;
-import io.orrery.query.QueryTarget;
-import io.orrery.query.index.IndexPolicy;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 
 /** What is worked out once for each version of a container: its ranges, parser and renderer. */
 final class Route {

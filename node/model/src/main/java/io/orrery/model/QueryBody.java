@@ -2,10 +2,10 @@ package io.orrery.model;
 
 import static io.orrery.model.OrreryException.badRequest;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.google.protobuf.ByteString;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.protobuf.ByteString;
 import io.orrery.proto.api.QueryOperation;
 
 /** The body of a query request in Cosmos DB's REST API. */
@@ -16,7 +16,9 @@ public final class QueryBody {
   private QueryBody() {}
 
   public static QueryOperation.Builder parse(ByteString json) {
-    JsonNode body = JsonInput.read(SUBJECT, JsonInput.utf8(SUBJECT, json), JsonToken.START_OBJECT, MAPPER::readTree);
+    JsonNode body =
+        JsonInput.read(
+            SUBJECT, JsonInput.utf8(SUBJECT, json), JsonToken.START_OBJECT, MAPPER::readTree);
     if (!body.path("query").isTextual()) {
       throw badRequest("The body must hold the query's text, as in {\"query\": \"SELECT 1\"}.");
     }

@@ -1,10 +1,12 @@
 package io.orrery.storage;
 
+import com.google.protobuf.ByteString;
 import com.google.protobuf.MessageLite;
 import com.google.protobuf.Parser;
 import io.orrery.proto.log.Commit;
 import io.orrery.proto.log.Conflict;
 import io.orrery.proto.log.CopyChunk;
+import io.orrery.proto.log.IndexState;
 import io.orrery.proto.log.Item;
 import io.orrery.proto.log.LoggedCommit;
 import io.orrery.proto.log.Mutation;
@@ -12,18 +14,16 @@ import io.orrery.proto.log.ReplicaState;
 import io.orrery.proto.log.Step;
 import io.orrery.proto.log.StoredRecord;
 import io.orrery.proto.log.StoredState;
+import io.orrery.query.index.IndexWriter;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.rocksdb.RocksDBException;
-import com.google.protobuf.ByteString;
-import io.orrery.proto.log.IndexState;
-import io.orrery.query.index.IndexWriter;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.RocksDB;
+import org.rocksdb.RocksDBException;
 import org.rocksdb.WriteBatch;
 
 /** Turns the steps of one Raft entry into one atomic write. Leaders and followers share it. */
@@ -142,7 +142,8 @@ final class Applier implements AutoCloseable {
     logged.put(commit.getLsn(), entry);
     batch.put(rocks.changeLog, Keys.log(commit.getLsn()), entry.toByteArray());
     if (commit.getDigest() && !emptied) {
-      digests.add(new PendingDigest(commit.getLsn(), rocks, new HashMap<>(written), indexWriter.pending()));
+      digests.add(
+          new PendingDigest(commit.getLsn(), rocks, new HashMap<>(written), indexWriter.pending()));
     }
   }
 

@@ -2,20 +2,21 @@ package io.orrery.storage;
 
 import com.google.common.hash.Hashing;
 import io.orrery.proto.api.ReplicaDigest;
+import io.orrery.query.index.IndexWriter.Change;
 import java.nio.ByteBuffer;
+import java.util.HashMap;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.HashMap;
-import java.util.List;
 import java.util.function.BiConsumer;
 import org.rocksdb.ColumnFamilyHandle;
-import io.orrery.query.index.IndexWriter.Change;
 import org.rocksdb.Snapshot;
 
 /**
- * A replica's items, conflicts and index at one LSN, pinned until their digest has been computed. The LSN
- * may lie inside a Raft entry, so the view is the store before that entry plus the entry's start.
+ * A replica's items, conflicts and index at one LSN, pinned until their digest has been computed.
+ * The LSN may lie inside a Raft entry, so the view is the store before that entry plus the entry's
+ * start.
  */
 public final class PendingDigest implements AutoCloseable {
   private final long lsn;
@@ -27,7 +28,8 @@ public final class PendingDigest implements AutoCloseable {
   private long low;
   private long items;
 
-  PendingDigest(long lsn, Rocks rocks, Map<ByteBuffer, Optional<byte[]>> overlay, List<Change> indexChanges) {
+  PendingDigest(
+      long lsn, Rocks rocks, Map<ByteBuffer, Optional<byte[]>> overlay, List<Change> indexChanges) {
     this.lsn = lsn;
     this.rocks = rocks;
     this.snapshot = rocks.snapshot();

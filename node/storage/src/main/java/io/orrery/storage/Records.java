@@ -5,21 +5,20 @@ import com.google.protobuf.MessageLite;
 import com.google.protobuf.Parser;
 import io.orrery.proto.api.RequestId;
 import io.orrery.proto.log.Conflict;
+import io.orrery.proto.log.IndexState;
 import io.orrery.proto.log.Item;
 import io.orrery.proto.log.Outcome;
 import io.orrery.proto.peer.RangeScan;
-import java.util.ArrayList;
+import io.orrery.query.index.Coverage;
+import io.orrery.query.index.IndexedPartition;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Predicate;
-import io.orrery.proto.log.IndexState;
-import io.orrery.query.index.Coverage;
-import io.orrery.query.index.IndexedPartition;
 import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 import org.rocksdb.ReadOptions;
 import org.rocksdb.Snapshot;
-import org.jspecify.annotations.Nullable;
 
 /** Reads a replica's items, conflicts and request outcomes. Any thread may use it. */
 public final class Records {

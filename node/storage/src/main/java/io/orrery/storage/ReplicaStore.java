@@ -5,11 +5,11 @@ import io.orrery.proto.log.ReplicaState;
 import io.orrery.proto.log.Step;
 import io.orrery.proto.log.StoredState;
 import io.orrery.protocol.Steps;
+import io.orrery.query.index.IndexWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
-import io.orrery.query.index.IndexWriter;
 import org.rocksdb.Checkpoint;
 
 /**
@@ -45,7 +45,8 @@ public final class ReplicaStore implements AutoCloseable {
     upcoming = applied.getReplica();
     lastRemovalLsn = upcoming.getLsn();
     records = new Records(rocks);
-    indexWriter = new IndexWriter(rocks.keys(rocks.index, Keys.FIRST, budget.read), records.coverage());
+    indexWriter =
+        new IndexWriter(rocks.keys(rocks.index, Keys.FIRST, budget.read), records.coverage());
     changeLog = new ChangeLog(rocks, () -> applied);
   }
 

@@ -48,7 +48,7 @@ final class Rocks implements AutoCloseable {
         List.of(
             new ColumnFamilyDescriptor(RocksDB.DEFAULT_COLUMN_FAMILY, budget.records),
             new ColumnFamilyDescriptor("log".getBytes(StandardCharsets.UTF_8), budget.changeLog),
- new ColumnFamilyDescriptor("index".getBytes(StandardCharsets.UTF_8), budget.index));
+            new ColumnFamilyDescriptor("index".getBytes(StandardCharsets.UTF_8), budget.index));
     List<ColumnFamilyHandle> handles = new ArrayList<>();
     try {
       db = RocksDB.open(budget.database, folder.toString(), families, handles);

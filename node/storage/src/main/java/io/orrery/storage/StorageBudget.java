@@ -85,7 +85,17 @@ public final class StorageBudget implements AutoCloseable {
   /** Every store must have been closed. */
   @Override
   public void close() {
-    List.of(readCached, read, write, index, changeLog, records, database, filter, writeBuffers, cache)
+    List.of(
+            readCached,
+            read,
+            write,
+            index,
+            changeLog,
+            records,
+            database,
+            filter,
+            writeBuffers,
+            cache)
         .forEach(AbstractNativeReference::close);
   }
 }

@@ -37,7 +37,9 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Random writes, rollbacks and changes of policy on a real store, against a store with no index. */
+/**
+ * Random writes, rollbacks and changes of policy on a real store, against a store with no index.
+ */
 class IndexUpkeepTest {
   private static final String SPECIAL =
       "'compositeIndexes':[[{'path':'/a'},{'path':'/b','order':'descending'}]],"

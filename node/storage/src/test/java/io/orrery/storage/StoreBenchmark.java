@@ -6,6 +6,7 @@ import static io.orrery.storage.TestStore.request;
 import static io.orrery.storage.TestStore.step;
 
 import com.google.common.primitives.Longs;
+import com.google.errorprone.annotations.FormatMethod;
 import com.google.protobuf.ByteString;
 import io.orrery.model.Containers;
 import io.orrery.proto.catalog.Container;
@@ -14,25 +15,25 @@ import io.orrery.proto.log.IndexState;
 import io.orrery.proto.log.Item;
 import io.orrery.proto.log.Mutation;
 import io.orrery.proto.log.Proposal;
+import io.orrery.query.KeyRange;
+import io.orrery.query.Page;
+import io.orrery.query.PageRequest;
+import io.orrery.query.Query;
+import io.orrery.query.QueryMetrics;
+import io.orrery.query.QueryTarget;
+import io.orrery.query.index.IndexPath;
 import io.orrery.query.index.IndexPolicy;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HexFormat;
 import java.util.Locale;
-import com.google.errorprone.annotations.FormatMethod;
-import io.orrery.query.index.IndexPath;
-import io.orrery.query.Query;
-import io.orrery.query.QueryTarget;
-import io.orrery.query.QueryMetrics;
-import io.orrery.query.Page;
-import io.orrery.query.PageRequest;
-import io.orrery.query.KeyRange;
 import java.util.SplittableRandom;
 
 /**
  * Loads one replica's store with 1 KB documents and queries it, with no Raft and no network.
- * Arguments: a new folder, the number of documents, and optionally an indexing policy. One with a spatial index on /at/* and a composite one on /bucket and /g adds a query for each.
+ * Arguments: a new folder, the number of documents, and optionally an indexing policy. One with a
+ * spatial index on /at/* and a composite one on /bucket and /g adds a query for each.
  */
 final class StoreBenchmark {
   private static final int COMMITS_PER_ENTRY = 32;
@@ -58,8 +59,10 @@ final class StoreBenchmark {
                 "{\"id\":\"c\",\"partitionKey\":{\"paths\":[\"/pk\"]},\"indexingPolicy\":%s}"
                     .formatted(arguments.length > 2 ? arguments[2] : "{}")));
     try (StorageBudget budget = new StorageBudget(MEMORY_BYTES);
-        ReplicaStore store = new ReplicaStore(Path.of(arguments[0]), budget, PendingDigest::close)) {
-      StoreBenchmark benchmark = new StoreBenchmark(store, container, Integer.parseInt(arguments[1]));
+        ReplicaStore store =
+            new ReplicaStore(Path.of(arguments[0]), budget, PendingDigest::close)) {
+      StoreBenchmark benchmark =
+          new StoreBenchmark(store, container, Integer.parseInt(arguments[1]));
       benchmark.load();
       benchmark.query();
     }
@@ -167,7 +170,10 @@ final class StoreBenchmark {
         .setRequest(request(number))
         .setOutcome(outcome(number + 1L))
         .addMutations(
-            Mutation.newBuilder().setEpk(ByteString.copyFrom(epk)).setId("d" + number).setItem(item));
+            Mutation.newBuilder()
+                .setEpk(ByteString.copyFrom(epk))
+                .setId("d" + number)
+                .setItem(item));
   }
 
   private static long threadNanos() {

@@ -40,7 +40,8 @@ final class Headers {
 
   static final AsciiString ENABLE_FAN_OUT = cached("x-ms-documentdb-query-enablecrosspartition");
   static final AsciiString INDEX_METRICS = cached("x-ms-cosmos-index-utilization");
-  static final AsciiString INDEX_PROGRESS = cached("x-ms-documentdb-collection-index-transformation-progress");
+  static final AsciiString INDEX_PROGRESS =
+      cached("x-ms-documentdb-collection-index-transformation-progress");
   static final AsciiString QUERY_EXECUTION = cached("x-ms-cosmos-query-execution-info");
   static final AsciiString QUERY_FEATURES = cached("x-ms-cosmos-supported-query-features");
   static final AsciiString QUERY_METRICS = cached("x-ms-documentdb-query-metrics");

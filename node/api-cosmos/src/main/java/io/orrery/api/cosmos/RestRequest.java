@@ -11,19 +11,19 @@ import io.netty.handler.codec.http.HttpRequest;
 import io.netty.util.AsciiString;
 import io.orrery.model.OrreryException;
 import io.orrery.model.PartitionKeys;
+import io.orrery.model.QueryBody;
 import io.orrery.model.Throughputs;
 import io.orrery.proto.api.ConflictOperation;
 import io.orrery.proto.api.Nothing;
 import io.orrery.proto.api.Page;
 import io.orrery.proto.api.PartitionKey;
+import io.orrery.proto.api.QueryOperation;
 import io.orrery.proto.api.ReadFeed;
 import io.orrery.proto.api.ReadItem;
 import io.orrery.proto.api.Request;
 import io.orrery.proto.api.ResourceOperation;
 import io.orrery.proto.api.Target;
 import io.orrery.proto.api.Throughput;
-import io.orrery.model.QueryBody;
-import io.orrery.proto.api.QueryOperation;
 import io.orrery.proto.api.WriteItem;
 
 /** The head of an HTTP request, which with a body translates into the engine's request. */
@@ -87,7 +87,9 @@ record RestRequest(HttpRequest http, ResourcePath path) {
         .setScope(readFeed())
         .setFanOutDisabled(!flag(Headers.ENABLE_FAN_OUT) && !has(Headers.PARTITION_KEY))
         .setMode(
-            flag(Headers.IS_QUERY_PLAN) ? QueryOperation.Mode.PLAN : QueryOperation.Mode.RUN_FOR_SDK)
+            flag(Headers.IS_QUERY_PLAN)
+                ? QueryOperation.Mode.PLAN
+                : QueryOperation.Mode.RUN_FOR_SDK)
         .setSubject(
             switch (path.kind()) {
               case ITEM -> QueryOperation.Subject.ITEMS;
@@ -190,7 +192,10 @@ record RestRequest(HttpRequest http, ResourcePath path) {
         ResourceOperation.newBuilder().setBody(body).setIfMatch(header(HttpHeaderNames.IF_MATCH));
     return switch (action) {
       case LIST -> operation.setKind(ResourceOperation.Kind.LIST).setPage(page());
-      case READ -> operation.setKind(ResourceOperation.Kind.READ).setWithIndexProgress(flag(Headers.WANTS_QUOTA));
+      case READ ->
+          operation
+              .setKind(ResourceOperation.Kind.READ)
+              .setWithIndexProgress(flag(Headers.WANTS_QUOTA));
       case CREATE -> withThroughput(operation.setKind(ResourceOperation.Kind.CREATE));
       case REPLACE -> operation.setKind(ResourceOperation.Kind.REPLACE);
       case DELETE -> operation.setKind(ResourceOperation.Kind.DELETE);

@@ -14,12 +14,12 @@ import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpVersion;
 import io.netty.util.AsciiString;
+import io.orrery.engine.QueryReports;
 import io.orrery.model.JsonText;
 import io.orrery.model.PercentEncoding;
+import io.orrery.proto.api.QueryReport;
 import io.orrery.proto.api.Response;
 import java.util.UUID;
-import io.orrery.engine.QueryReports;
-import io.orrery.proto.api.QueryReport;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** Translates the engine's responses into HTTP. */
@@ -47,8 +47,7 @@ final class RestResponses {
       http = plain(response, allocator);
     }
     HttpHeaders headers = http.headers();
-    headers.add(
-        Headers.REQUEST_CHARGE, reads ? NOMINAL_READ_CHARGE : NOMINAL_WRITE_CHARGE);
+    headers.add(Headers.REQUEST_CHARGE, reads ? NOMINAL_READ_CHARGE : NOMINAL_WRITE_CHARGE);
     addUnlessEmpty(headers, HttpHeaderNames.ETAG, response.getEtag());
     addUnlessEmpty(headers, Headers.CONTINUATION, response.getContinuation());
     addUnlessEmpty(headers, Headers.SESSION_TOKEN, response.getSessionToken());
@@ -95,7 +94,8 @@ final class RestResponses {
         : new UUID(random.nextLong(), random.nextLong()).toString();
   }
 
-  private static void addQueryHeaders(HttpHeaders headers, RestRequest request, QueryReport report) {
+  private static void addQueryHeaders(
+      HttpHeaders headers, RestRequest request, QueryReport report) {
     headers.add(
         Headers.QUERY_EXECUTION,
         "{\"reverseRidEnabled\":false,\"reverseIndexScan\":" + report.getDescending() + "}");

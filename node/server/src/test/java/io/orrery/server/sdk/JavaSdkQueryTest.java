@@ -129,7 +129,8 @@ class JavaSdkQueryTest {
 
     assertThat(page.getResults()).containsExactly("r7");
     assertThat(page.getCosmosDiagnostics().toString()).contains("\"retrievedDocumentCount\":1,");
-    assertThat(rows.queryItems(query, options.setPartitionKey(new PartitionKey("r8")), String.class))
+    assertThat(
+            rows.queryItems(query, options.setPartitionKey(new PartitionKey("r8")), String.class))
         .isEmpty();
   }
 
@@ -150,8 +151,7 @@ class JavaSdkQueryTest {
   @Test
   void sortsByTwoPathsOnceTheirIndexIsBuilt() {
     String sql = "SELECT c.id, c.n, c.tag FROM c ORDER BY c.tag, c.n DESC";
-    assertThatThrownBy(() -> paged(sql, Row.class))
-        .hasStackTraceContaining("composite");
+    assertThatThrownBy(() -> paged(sql, Row.class)).hasStackTraceContaining("composite");
 
     CosmosContainerProperties definition = rows.read().getProperties();
     CompositePath falling =
@@ -199,7 +199,8 @@ class JavaSdkQueryTest {
     assertThat(List.of(syntax, token, textless)).map(Answer::status).containsOnly(400);
     assertThat(syntax.json().get("message").asText()).contains("line 1");
     assertThat(token.json().get("message").asText()).contains("continuation");
-    assertThat(post(DOCS.replace("docs", "conflicts"), "SELECT VALUE COUNT(1) FROM c").http().body())
+    assertThat(
+            post(DOCS.replace("docs", "conflicts"), "SELECT VALUE COUNT(1) FROM c").http().body())
         .contains("\"Conflicts\":[0]");
   }
 }
