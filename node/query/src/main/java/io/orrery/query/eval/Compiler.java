@@ -1,5 +1,6 @@
 package io.orrery.query.eval;
 
+import io.orrery.query.function.Vectors;
 import io.orrery.query.function.Aggregate;
 import java.util.ArrayList;
 import io.orrery.query.function.BuiltIn;
@@ -195,6 +196,9 @@ public final class Compiler {
     BuiltIn function = Functions.named(name);
     function.checkArity(operands.size());
     CallSite site = new CallSite(environment, expressions);
+    if (name.equals("VECTORDISTANCE") && operands.size() > 3 && operands.get(3) instanceof Constant options) {
+      Vectors.check(site, options.value());
+    }
     Evaluator call = frame -> function.apply(site, evaluateAll(operands, frame));
     return function.varies() ? call : folded(call, operands);
   }

@@ -23,6 +23,11 @@ public final class Vectors {
     return !metric(site, options).equals("euclidean");
   }
 
+  /** Refuses options that are not valid. */
+  public static void check(CallSite site, Value options) {
+    metric(site, options);
+  }
+
   static Value distance(Arguments a) {
     List<Value> left = a.elements(0);
     List<Value> right = a.elements(1);

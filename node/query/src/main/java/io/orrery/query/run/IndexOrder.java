@@ -1,5 +1,7 @@
 package io.orrery.query.run;
 
+import java.util.ArrayList;
+import com.google.common.collect.Lists;
 import com.google.protobuf.ByteString;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -40,7 +42,7 @@ final class IndexOrder implements Candidates {
       List<Term> terms = cursor.terms();
       List<Term> shared = index.unsortedRun(terms);
       if (shared.isEmpty()) {
-        found = entry.withKeys(terms.stream().skip(index.fixed().size()).map(Terms::sortKey).toList());
+        found = entry.withKeys(new ArrayList<>(Lists.transform(terms.subList(index.fixed().size(), terms.size()), Terms::sortKey)));
         found = precedesStart(found) ? null : found;
       } else {
         cursor.close();

@@ -74,7 +74,7 @@ public final class Syntax {
     @Override
     public void enterRule(ParserRuleContext context, int state, int rule) {
       super.enterRule(context, state, rule);
-      if (rule == RULE_negation) {
+      if (rule == RULE_negation || rule == RULE_select) {
         checkDepth(context);
       }
     }

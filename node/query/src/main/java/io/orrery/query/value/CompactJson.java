@@ -38,28 +38,21 @@ public final class CompactJson {
     };
   }
 
-  /** Where the value of a property of the object at {@code start} begins, or -1. */
-  static int find(byte[] json, int start, PropertyName name) {
-    byte[] wanted = name.utf8;
-    if (json[start + 1] == '}') {
-      return -1;
+  /**
+   * Where the value of the member whose name starts here begins. The position is negated if that is
+   * not the name wanted.
+   */
+  static int valueOf(byte[] json, int start, PropertyName name) {
+    int stop = quoteOrBackslash(json, start + 1);
+    boolean found;
+    if (json[stop] == '"') {
+      byte[] wanted = name.utf8;
+      found = stop - start - 1 == wanted.length && Arrays.equals(json, start + 1, stop, wanted, 0, wanted.length);
+    } else {
+      stop = endOfString(json, start) - 1;
+      found = string(json, start, stop + 1).equals(name.text);
     }
-    for (int at = start; json[at] != '}'; ) {
-      int first = at + 2;
-      int stop = quoteOrBackslash(json, first);
-      boolean found;
-      if (json[stop] == '"') {
-        found = stop - first == wanted.length && Arrays.equals(json, first, stop, wanted, 0, wanted.length);
-      } else {
-        stop = endOfString(json, at + 1) - 1;
-        found = string(json, at + 1, stop + 1).equals(name.text);
-      }
-      if (found) {
-        return stop + 2;
-      }
-      at = skip(json, stop + 2);
-    }
-    return -1;
+    return found ? stop + 2 : -(stop + 2);
   }
 
   /** Returns the position after the value at {@code start}. */
