@@ -4,7 +4,9 @@ import io.orrery.proto.EffectiveKeys;
 import java.util.List;
 import java.util.Optional;
 
-/** Effective partition keys, in hexadecimal, from {@code min} up to but not including {@code max}. */
+/**
+ * Effective partition keys, in hexadecimal, from {@code min} up to but not including {@code max}.
+ */
 public record KeyRange(String min, String max) {
   public static final KeyRange ALL = new KeyRange("", "FF");
 

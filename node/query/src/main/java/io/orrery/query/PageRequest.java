@@ -1,7 +1,7 @@
 package io.orrery.query;
 
-import java.util.function.BooleanSupplier;
 import java.time.Duration;
+import java.util.function.BooleanSupplier;
 
 /**
  * Asks for the next page of a query's results.
@@ -12,7 +12,12 @@ import java.time.Duration;
  * @param time after which the page ends early, if it can
  */
 public record PageRequest(
-    KeyRange range, int maxItems, String continuation, String resumeFilter, Duration time, BooleanSupplier cancelled) {
+    KeyRange range,
+    int maxItems,
+    String continuation,
+    String resumeFilter,
+    Duration time,
+    BooleanSupplier cancelled) {
 
   public static PageRequest first(KeyRange range, int maxItems) {
     return new PageRequest(range, maxItems, "", "", QueryLimits.PAGE_TIME, () -> false);

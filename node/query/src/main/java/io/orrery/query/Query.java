@@ -1,35 +1,36 @@
 package io.orrery.query;
 
-import io.orrery.query.value.Atom;
+import static io.orrery.model.OrreryException.badRequest;
+
 import com.google.protobuf.ByteString;
-import io.orrery.query.value.CompactJson;
-import io.orrery.query.eval.Compiler;
-import java.util.concurrent.CompletableFuture;
 import io.orrery.proto.catalog.Container;
+import io.orrery.query.eval.Compiler;
 import io.orrery.query.function.Environment;
-import io.orrery.query.plan.Explanation;
-import io.orrery.query.run.Fanout;
-import java.util.function.Function;
-import io.orrery.query.run.Futures;
-import java.util.HashMap;
-import java.time.Instant;
-import io.orrery.query.value.JsonArray;
-import io.orrery.query.value.JsonReader;
-import java.util.List;
-import java.util.Map;
-import io.orrery.query.run.Meter;
-import org.jspecify.annotations.Nullable;
-import io.orrery.query.run.Pages;
-import io.orrery.query.run.PartialRun;
 import io.orrery.query.index.PartitionReader;
+import io.orrery.query.plan.Explanation;
 import io.orrery.query.plan.Pruning;
 import io.orrery.query.plan.QueryPlan;
 import io.orrery.query.plan.SdkPlan;
+import io.orrery.query.run.Fanout;
+import io.orrery.query.run.Futures;
+import io.orrery.query.run.Meter;
+import io.orrery.query.run.Pages;
+import io.orrery.query.run.PartialRun;
 import io.orrery.query.run.StoredItems;
 import io.orrery.query.syntax.Syntax;
+import io.orrery.query.value.Atom;
+import io.orrery.query.value.CompactJson;
+import io.orrery.query.value.JsonArray;
+import io.orrery.query.value.JsonReader;
 import io.orrery.query.value.Text;
 import io.orrery.query.value.Value;
-import static io.orrery.model.OrreryException.badRequest;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A query with its parameters, checked and ready to run. It holds no state between pages, and
@@ -42,7 +43,8 @@ public final class Query {
 
   private Query(String text, ByteString parameters, QueryTarget target) {
     this.target = target;
-    Environment environment = new Environment(target.planar(), target.vectorMetrics(), Instant.now());
+    Environment environment =
+        new Environment(target.planar(), target.vectorMetrics(), Instant.now());
     plan = new QueryPlan(Syntax.parse(text), new Compiler(parameters(parameters), environment));
     keyRanges = Pruning.keyRanges(plan.innermost(), target);
   }
@@ -84,7 +86,11 @@ public final class Query {
 
   /** A page of the final answer for a range that lies in one partition. */
   public Page run(PartitionReader partition, PageRequest request) {
-    return Futures.join(runMerged(List.of(request.range()), request, part -> CompletableFuture.completedFuture(runPartial(partition, part))));
+    return Futures.join(
+        runMerged(
+            List.of(request.range()),
+            request,
+            part -> CompletableFuture.completedFuture(runPartial(partition, part))));
   }
 
   /**
@@ -92,11 +98,16 @@ public final class Query {
    * distinct row more than once, which spares every page from reading the whole partition.
    */
   public Page runMergeable(PartitionReader partition, PageRequest request) {
-    if (plan.hasWholeSubquery() && !request.range().equals(KeyRange.ALL) && !Pruning.isOneKey(keyRanges, target)) {
-      throw badRequest("An SDK cannot merge a subquery with DISTINCT, GROUP BY or aggregates across"
-          + " partitions. Give a partition key, or use Orrery's client.");
+    if (plan.hasWholeSubquery()
+        && !request.range().equals(KeyRange.ALL)
+        && !Pruning.isOneKey(keyRanges, target)) {
+      throw badRequest(
+          "An SDK cannot merge a subquery with DISTINCT, GROUP BY or aggregates across"
+              + " partitions. Give a partition key, or use Orrery's client.");
     }
-    return SdkPlan.mergesParts(plan) ? partialRun(partition, request).groupsSoFar() : run(partition, request);
+    return SdkPlan.mergesParts(plan)
+        ? partialRun(partition, request).groupsSoFar()
+        : run(partition, request);
   }
 
   /** One partition's share of {@link #runMerged}. Only that can read its rows and continuation. */
@@ -111,11 +122,15 @@ public final class Query {
    * @param fetchPartial calls {@link #runPartial} on the partition that holds a request's range
    */
   public CompletableFuture<Page> runMerged(
-      List<KeyRange> partitions, PageRequest request, Function<PageRequest, CompletableFuture<Page>> fetchPartial) {
-    return CompletableFuture.completedFuture(request).thenCompose(checked -> {
-      plan.innermost().ordering().checkIndexed(target.policy());
-      return Pages.next(plan, new Fanout(partitions, keyRanges, checked, fetchPartial));
-    });
+      List<KeyRange> partitions,
+      PageRequest request,
+      Function<PageRequest, CompletableFuture<Page>> fetchPartial) {
+    return CompletableFuture.completedFuture(request)
+        .thenCompose(
+            checked -> {
+              plan.innermost().ordering().checkIndexed(target.policy());
+              return Pages.next(plan, new Fanout(partitions, keyRanges, checked, fetchPartial));
+            });
   }
 
   /** A page of the answer over resources, which are compact JSON in a lasting order. */
@@ -128,7 +143,8 @@ public final class Query {
   private PartialRun partialRun(PartitionReader partition, PageRequest request) {
     Meter meter = new Meter(request);
     QueryPlan first = plan.innermost();
-    StoredItems items = new StoredItems(partition, target.renderer(), request.range(), keyRanges, meter);
+    StoredItems items =
+        new StoredItems(partition, target.renderer(), request.range(), keyRanges, meter);
     return PartialRun.of(first, items, request, meter);
   }
 

@@ -1,7 +1,8 @@
 package io.orrery.query;
 
-import java.time.Duration;
 import static io.orrery.model.OrreryException.badRequest;
+
+import java.time.Duration;
 
 /** The bounds on one query. They are Orrery's own unless a comment says otherwise. */
 public final class QueryLimits {
@@ -33,7 +34,8 @@ public final class QueryLimits {
     if (bytes > MAX_VALUE_BYTES) {
       throw badRequest(
           "The query builds a value or an intermediate result of more than "
-              + (MAX_VALUE_BYTES >> 20) + " MB.");
+              + (MAX_VALUE_BYTES >> 20)
+              + " MB.");
     }
   }
 }

@@ -1,28 +1,34 @@
 package io.orrery.query;
 
+import io.orrery.model.ItemRenderer;
+import io.orrery.model.KeyPaths;
 import io.orrery.proto.catalog.Container;
-import java.util.HashMap;
 import io.orrery.query.index.IndexPath;
 import io.orrery.query.index.IndexPolicy;
-import io.orrery.model.ItemRenderer;
 import io.orrery.query.value.JsonReader;
-import io.orrery.model.KeyPaths;
+import io.orrery.query.value.Text;
+import io.orrery.query.value.Value;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import io.orrery.query.value.Text;
-import io.orrery.query.value.Value;
 
 /** What queries need to know about a container. Immutable. */
 public record QueryTarget(
-    Container container, List<IndexPath> keyPaths, IndexPolicy policy, ItemRenderer renderer,
-    boolean planar, Map<List<String>, String> vectorMetrics) {
+    Container container,
+    List<IndexPath> keyPaths,
+    IndexPolicy policy,
+    ItemRenderer renderer,
+    boolean planar,
+    Map<List<String>, String> vectorMetrics) {
 
   public static QueryTarget of(Container container) {
     Value definition = JsonReader.parse(container.getDefinition().toStringUtf8());
     Map<List<String>, String> vectorMetrics = new HashMap<>();
-    for (Value vector : definition.get("vectorEmbeddingPolicy").get("vectorEmbeddings").elements()) {
-      if (vector.get("path") instanceof Text path && vector.get("distanceFunction") instanceof Text metric) {
+    for (Value vector :
+        definition.get("vectorEmbeddingPolicy").get("vectorEmbeddings").elements()) {
+      if (vector.get("path") instanceof Text path
+          && vector.get("distanceFunction") instanceof Text metric) {
         vectorMetrics.put(Stream.of(path.value().split("/")).skip(1).toList(), metric.value());
       }
     }

@@ -1,24 +1,32 @@
 package io.orrery.query;
 
-import io.orrery.query.value.Atom;
-import com.google.protobuf.ByteString;
-import org.junit.jupiter.params.provider.CsvSource;
-import io.orrery.query.value.JsonArray;
-import java.util.List;
-import io.orrery.query.value.Num;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Test;
-import io.orrery.query.value.Value;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.protobuf.ByteString;
+import io.orrery.query.value.Atom;
+import io.orrery.query.value.JsonArray;
+import io.orrery.query.value.Num;
+import io.orrery.query.value.Value;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** What the conformance cases leave out, with results from the language reference. */
 class ExpressionTest {
   private static Value evaluate(String expression) {
-    return Rows.of(Query.prepare("SELECT VALUE [" + expression + "]", ByteString.EMPTY).runOver(List.of(), 1, "")).get(0);
+    return Rows.of(
+            Query.prepare("SELECT VALUE [" + expression + "]", ByteString.EMPTY)
+                .runOver(List.of(), 1, ""))
+        .get(0);
   }
 
   @ParameterizedTest
-  @CsvSource(delimiterString = "=>", quoteCharacter = '`', textBlock = """
+  @CsvSource(
+      delimiterString = "=>",
+      quoteCharacter = '`',
+      textBlock =
+          """
       1 < 'a', [1] < [2], undefined = undefined, 1 + 'a', NOT 1, @missing => []
       1 != null, 1 = '1', {a: 1, b: 2} = {b: 2, a: 1}, null <= null => [true, false, true, true]
       true OR undefined, false AND undefined, true AND undefined, false OR 1 => [true, false]
@@ -49,7 +57,10 @@ class ExpressionTest {
   }
 
   @ParameterizedTest
-  @CsvSource(delimiter = '|', textBlock = """
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
       179.5, 0   | [170,-5],[-170,-5],[-170,5],[170,5],[170,-5]          | true
       0, 0       | [170,-5],[-170,-5],[-170,5],[170,5],[170,-5]          | false
       10, 89     | [0,80],[120,80],[-120,80],[0,80]                      | true
@@ -58,25 +69,33 @@ class ExpressionTest {
       0, 40      | [-60,20],[70,20],[70,70],[-60,70],[-60,20]            | false
       """)
   void polygonsLieOnTheGlobe(String point, String ring, boolean inside) {
-    assertThat(evaluate("ST_WITHIN({type: 'Point', coordinates: [%s]}, {type: 'Polygon', coordinates: [[%s]]})".formatted(point, ring)))
+    assertThat(
+            evaluate(
+                "ST_WITHIN({type: 'Point', coordinates: [%s]}, {type: 'Polygon', coordinates: [[%s]]})"
+                    .formatted(point, ring)))
         .isEqualTo(JsonArray.of(Atom.of(inside)));
   }
 
   @Test
   void measuresOnWgs84() {
-    Value measures = evaluate("""
+    Value measures =
+        evaluate(
+            """
         ST_AREA({type: 'Polygon', coordinates: [[[31.8,-5],[32,-5],[32,-4.7],[31.8,-4.7],[31.8,-5]]]}),
         ST_DISTANCE({type: 'Point', coordinates: [0, 0]}, {type: 'Point', coordinates: [0, 90]}),
         ST_DISTANCE({type: 'Point', coordinates: [1, 0]}, {type: 'LineString', coordinates: [[0, -5], [0, 5]]})
         """);
-    assertThat(((Num) measures.at(0)).value()).isBetween(735_970_283.05 - 100, 735_970_283.05 + 100);
+    assertThat(((Num) measures.at(0)).value())
+        .isBetween(735_970_283.05 - 100, 735_970_283.05 + 100);
     assertThat(((Num) measures.at(1)).value()).isBetween(10_001_965.72, 10_001_965.74);
     assertThat(((Num) measures.at(2)).value()).isBetween(111_319.48, 111_319.50);
   }
 
   @Test
   void patternsThatMakeBacktrackersStallAreAnswered() {
-    assertThat(evaluate("RegexMatch(REPLICATE('a', 5000), '(a+)+b'), REPLICATE('a', 5000) LIKE '%a%a%a%a%a%a%b'"))
+    assertThat(
+            evaluate(
+                "RegexMatch(REPLICATE('a', 5000), '(a+)+b'), REPLICATE('a', 5000) LIKE '%a%a%a%a%a%a%b'"))
         .isEqualTo(Rows.json("[false, false]"));
   }
 }

@@ -1,38 +1,49 @@
 package io.orrery.query;
 
-import java.util.Base64;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.time.Duration;
-import java.util.stream.IntStream;
-import io.orrery.model.JsonText;
-import io.orrery.query.value.JsonWriter;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Set;
-import org.junit.jupiter.api.Test;
-import io.orrery.query.value.Text;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import io.orrery.query.value.Value;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.orrery.query.value.Text;
+import io.orrery.query.value.Value;
+import java.time.Duration;
+import java.util.Base64;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Indexes do the work: a query loads few more items than it returns. */
 class IndexUseTest {
   private static final int ITEMS = 24_000;
-  private static final String DEFINITION = """
+  private static final String DEFINITION =
+      """
       {"indexingPolicy": {
         "excludedPaths": [{"path": "/hidden/*"}],
         "spatialIndexes": [{"path": "/at/*"}],
         "compositeIndexes": [[{"path": "/kind", "order": "ascending"}, {"path": "/n", "order": "descending"}]]}}
       """;
-  private static final List<String> BODIES = IntStream.range(0, ITEMS).mapToObj(n -> """
+  private static final List<String> BODIES =
+      IntStream.range(0, ITEMS)
+          .mapToObj(
+              n ->
+                  """
       {"id":"%d","pk":%d,"n":%d,"kind":%d,"name":"item%05d","tags":[%d],"hidden":%d,
        "at":{"type":"Point","coordinates":[%s,%s]}}
-      """.formatted(n, n % 12, n, n % 2, n, n % 1000, n, n % 200 / 10.0, n / 200 / 10.0)).toList();
+      """
+                      .formatted(
+                          n, n % 12, n, n % 2, n, n % 1000, n, n % 200 / 10.0, n / 200 / 10.0))
+          .toList();
   private static final TestContainer CONTAINER = TestContainer.of(DEFINITION, 2, BODIES);
 
   @ParameterizedTest
-  @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
       SELECT * FROM c WHERE c.n = 7                                            | 1
       SELECT * FROM c WHERE c.n >= 100 AND c.n < 130                           | 30
       SELECT * FROM c WHERE c.n > 100                                          | 100
@@ -57,7 +68,10 @@ class IndexUseTest {
   }
 
   @ParameterizedTest
-  @CsvSource(delimiter = '|', textBlock = """
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
       SELECT VALUE COUNT(1) FROM c                                 | [24000]
       SELECT VALUE COUNT(1) FROM c WHERE c.kind = 1 AND c.n >= 10  | [11995]
       SELECT VALUE COUNT(c.n) FROM c WHERE c.n >= 10               | [23990]
@@ -65,7 +79,10 @@ class IndexUseTest {
       SELECT VALUE MAX(c.n) FROM c WHERE c.n < 500                 | [499]
       """)
   void aggregatesWithoutLoading(String sql, String result) {
-    Page page = CONTAINER.page(CONTAINER.prepare(sql), new PageRequest(KeyRange.ALL, 1, "", "", Duration.ofMinutes(1), () -> false));
+    Page page =
+        CONTAINER.page(
+            CONTAINER.prepare(sql),
+            new PageRequest(KeyRange.ALL, 1, "", "", Duration.ofMinutes(1), () -> false));
     assertThat(Rows.of(page)).isEqualTo(Rows.json(result).elements());
     assertThat(page.metrics().retrievedDocuments()).isZero();
   }
@@ -75,7 +92,11 @@ class IndexUseTest {
     TestContainer dropped = new TestContainer(CONTAINER.target, TestContainer.NO_INDEX, 2);
     IntStream.range(0, ITEMS).forEach(n -> dropped.put(Rows.json(BODIES.get(n)), n + 1));
     Query query = CONTAINER.prepare("SELECT VALUE c.id FROM c WHERE c.n >= 10");
-    List<Value> rows = Rows.all(next -> (next.isEmpty() ? CONTAINER : dropped).page(query, PageRequest.first(KeyRange.ALL, 5000).from(next)));
+    List<Value> rows =
+        Rows.all(
+            next ->
+                (next.isEmpty() ? CONTAINER : dropped)
+                    .page(query, PageRequest.first(KeyRange.ALL, 5000).from(next)));
     assertThat(rows).hasSize(ITEMS - 10);
     assertThat(Set.copyOf(rows)).hasSize(ITEMS - 10);
   }
@@ -84,21 +105,29 @@ class IndexUseTest {
   void namesTheIndexesThatItUsedAndLacked() {
     String sql = "SELECT * FROM c WHERE c.n < 3 AND c.hidden = 1";
     QueryMetrics metrics = CONTAINER.page(sql, 10).metrics();
-    Value utilization = Rows.json(new String(Base64.getDecoder().decode(metrics.indexUtilization(false)), UTF_8));
-    assertThat(utilization.get("UtilizedSingleIndexes").at(0).get("IndexSpec")).isEqualTo(new Text("/n/?"));
-    assertThat(utilization.get("PotentialSingleIndexes").at(0).get("IndexSpec")).isEqualTo(new Text("/hidden/?"));
+    Value utilization =
+        Rows.json(new String(Base64.getDecoder().decode(metrics.indexUtilization(false)), UTF_8));
+    assertThat(utilization.get("UtilizedSingleIndexes").at(0).get("IndexSpec"))
+        .isEqualTo(new Text("/n/?"));
+    assertThat(utilization.get("PotentialSingleIndexes").at(0).get("IndexSpec"))
+        .isEqualTo(new Text("/hidden/?"));
     assertThat(metrics.toHeader()).contains("retrievedDocumentCount=3;", "outputDocumentCount=1;");
-    assertThat(CONTAINER.prepare(sql).explain()).contains("Partitions: all", "Find: by index, /n in a range");
+    assertThat(CONTAINER.prepare(sql).explain())
+        .contains("Partitions: all", "Find: by index, /n in a range");
   }
 
   @ParameterizedTest
-  @CsvSource(delimiter = '|', textBlock = """
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
       c.hidden         | excludes
       c.n, c.name      | composite index
       c.kind, c.n      | composite index
       c.n + 1          | not a path
       """)
   void refusesTheSortsThatAzureRefuses(String order, String reason) {
-    assertThatThrownBy(() -> CONTAINER.page("SELECT * FROM c ORDER BY " + order, 1)).hasMessageContaining(reason);
+    assertThatThrownBy(() -> CONTAINER.page("SELECT * FROM c ORDER BY " + order, 1))
+        .hasMessageContaining(reason);
   }
 }

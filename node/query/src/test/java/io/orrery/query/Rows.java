@@ -1,21 +1,22 @@
 package io.orrery.query;
 
-import java.util.ArrayList;
-import java.util.function.Consumer;
-import org.junit.jupiter.api.DynamicTest;
-import java.nio.file.Files;
-import java.util.function.Function;
-import java.io.IOException;
-import io.orrery.query.value.JsonReader;
-import java.util.List;
-import java.util.function.Predicate;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.DynamicTest.dynamicTest;
+
 import io.orrery.proto.SharedData;
-import java.util.stream.Stream;
+import io.orrery.query.value.JsonReader;
 import io.orrery.query.value.Text;
 import io.orrery.query.value.Value;
 import io.orrery.query.value.Values;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.DynamicTest.dynamicTest;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicTest;
 
 /** Reads and compares the results of queries. */
 final class Rows {
@@ -54,8 +55,11 @@ final class Rows {
   }
 
   /** One test for each line of a conformance file that passes the filter. */
-  static Stream<DynamicTest> cases(String file, Predicate<Value> filter, Consumer<Value> check) throws IOException {
-    return Files.readAllLines(SharedData.path("conformance/" + file)).stream().map(Rows::json).filter(filter)
+  static Stream<DynamicTest> cases(String file, Predicate<Value> filter, Consumer<Value> check)
+      throws IOException {
+    return Files.readAllLines(SharedData.path("conformance/" + file)).stream()
+        .map(Rows::json)
+        .filter(filter)
         .map(test -> dynamicTest(text(test.get("name")), () -> check.accept(test)));
   }
 }

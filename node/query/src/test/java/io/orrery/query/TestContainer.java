@@ -1,27 +1,28 @@
 package io.orrery.query;
 
-import java.util.ArrayList;
 import com.google.protobuf.ByteString;
-import java.util.concurrent.CompletableFuture;
-import io.orrery.proto.catalog.Container;
+import io.orrery.model.PartitionKeys;
 import io.orrery.proto.EffectiveKeys;
-import io.orrery.query.run.Futures;
-import io.orrery.query.index.IndexPolicy;
-import java.util.stream.IntStream;
+import io.orrery.proto.api.KeyScheme;
+import io.orrery.proto.catalog.Container;
 import io.orrery.proto.log.Item;
+import io.orrery.query.index.IndexPolicy;
+import io.orrery.query.index.MemoryPartition;
+import io.orrery.query.index.PartitionReader;
+import io.orrery.query.run.Futures;
 import io.orrery.query.value.JsonArray;
 import io.orrery.query.value.JsonWriter;
-import java.util.List;
-import io.orrery.query.index.MemoryPartition;
-import io.orrery.model.PartitionKeys;
-import io.orrery.query.index.PartitionReader;
 import io.orrery.query.value.Value;
 import io.orrery.query.value.Values;
-import io.orrery.proto.api.KeyScheme;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 
 /** A container in memory, partitioned by /pk, with the real indexes. */
 final class TestContainer {
-  static final IndexPolicy NO_INDEX = IndexPolicy.parse(ByteString.copyFromUtf8("{\"indexingMode\":\"none\"}"));
+  static final IndexPolicy NO_INDEX =
+      IndexPolicy.parse(ByteString.copyFromUtf8("{\"indexingMode\":\"none\"}"));
 
   final QueryTarget target;
   final List<KeyRange> ranges = new ArrayList<>();
@@ -46,8 +47,14 @@ final class TestContainer {
   }
 
   static QueryTarget target(String definition, KeyScheme scheme, List<String> keyPaths) {
-    return QueryTarget.of(Container.newBuilder().setNumber(1).setDatabase(1).setKeyScheme(scheme)
-        .addAllKeyPaths(keyPaths).setDefinition(ByteString.copyFromUtf8(definition)).build());
+    return QueryTarget.of(
+        Container.newBuilder()
+            .setNumber(1)
+            .setDatabase(1)
+            .setKeyScheme(scheme)
+            .addAllKeyPaths(keyPaths)
+            .setDefinition(ByteString.copyFromUtf8(definition))
+            .build());
   }
 
   static byte[] effectiveKey(KeyScheme scheme, Value values) {
@@ -55,14 +62,22 @@ final class TestContainer {
   }
 
   static byte[] keyOf(Value item) {
-    return effectiveKey(KeyScheme.HASH_V2, JsonArray.of(item.get("pk").isDefined() ? item.get("pk") : Values.EMPTY_OBJECT));
+    return effectiveKey(
+        KeyScheme.HASH_V2,
+        JsonArray.of(item.get("pk").isDefined() ? item.get("pk") : Values.EMPTY_OBJECT));
   }
 
   void put(Value item, long number) {
     byte[] key = keyOf(item);
-    holding(KeyRange.ofPrefix(key)).put(
-        ByteString.copyFrom(key).concat(JsonWriter.bytes(item.get("id"))),
-        Item.newBuilder().setNumber(number).setLsn(number).setTimestamp(1_000 + number).setBody(JsonWriter.bytes(item)).build());
+    holding(KeyRange.ofPrefix(key))
+        .put(
+            ByteString.copyFrom(key).concat(JsonWriter.bytes(item.get("id"))),
+            Item.newBuilder()
+                .setNumber(number)
+                .setLsn(number)
+                .setTimestamp(1_000 + number)
+                .setBody(JsonWriter.bytes(item))
+                .build());
   }
 
   PartitionReader reader(KeyRange range) {
@@ -74,7 +89,12 @@ final class TestContainer {
   }
 
   Page page(Query query, PageRequest request) {
-    return Futures.join(query.runMerged(ranges, request, part -> CompletableFuture.completedFuture(query.runPartial(reader(part.range()), part))));
+    return Futures.join(
+        query.runMerged(
+            ranges,
+            request,
+            part ->
+                CompletableFuture.completedFuture(query.runPartial(reader(part.range()), part))));
   }
 
   Page page(String sql, int size) {
@@ -87,6 +107,10 @@ final class TestContainer {
   }
 
   private MemoryPartition holding(KeyRange range) {
-    return partitions.get(IntStream.range(0, ranges.size()).filter(i -> ranges.get(i).intersect(range).isPresent()).findFirst().orElseThrow());
+    return partitions.get(
+        IntStream.range(0, ranges.size())
+            .filter(i -> ranges.get(i).intersect(range).isPresent())
+            .findFirst()
+            .orElseThrow());
   }
 }

@@ -1,19 +1,20 @@
 package io.orrery.query.eval;
 
+import static io.orrery.query.value.Atom.TRUE;
+
+import io.orrery.query.QueryLimits;
 import io.orrery.query.function.Accumulator;
 import io.orrery.query.function.Aggregate;
+import io.orrery.query.value.Value;
 import java.util.Arrays;
-import java.util.function.BooleanSupplier;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Predicate;
-import io.orrery.query.QueryLimits;
 import java.util.Set;
-import static io.orrery.query.value.Atom.TRUE;
-import io.orrery.query.value.Value;
+import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 
 /** A compiled SELECT, apart from its order and window. */
 public final class Block {
@@ -25,7 +26,8 @@ public final class Block {
   record Source(Rows rows, boolean each, int slot) {}
 
   /** The keys and then the aggregates have the slots from {@code firstSlot} on. */
-  record Grouping(List<Evaluator> keys, List<Aggregate> aggregates, List<Evaluator> inputs, int firstSlot) {
+  record Grouping(
+      List<Evaluator> keys, List<Aggregate> aggregates, List<Evaluator> inputs, int firstSlot) {
     static final Grouping NONE = new Grouping(List.of(), List.of(), List.of(), 0);
   }
 
@@ -57,9 +59,13 @@ public final class Block {
 
   /** Whether its aggregates do nothing but count rows. */
   public boolean onlyCounts() {
-    return isGrouped() && !hasKeys()
+    return isGrouped()
+        && !hasKeys()
         && grouping.aggregates().stream().allMatch(Aggregate.COUNT::equals)
-        && grouping.inputs().stream().allMatch(input -> input instanceof Evaluator.Constant constant && constant.value().isDefined());
+        && grouping.inputs().stream()
+            .allMatch(
+                input ->
+                    input instanceof Evaluator.Constant constant && constant.value().isDefined());
   }
 
   /**
@@ -104,13 +110,14 @@ public final class Block {
   boolean eachRow(Frame frame, Predicate<Value> sink) {
     Set<Value> seen = distinct ? new HashSet<>() : Set.of();
     long[] held = {0};
-    Predicate<Value> output = value -> {
-      if (!value.isDefined() || (distinct && !seen.add(value))) {
-        return true;
-      }
-      QueryLimits.checkValueSize(held[0] += distinct ? value.weight() : 0);
-      return sink.test(value);
-    };
+    Predicate<Value> output =
+        value -> {
+          if (!value.isDefined() || (distinct && !seen.add(value))) {
+            return true;
+          }
+          QueryLimits.checkValueSize(held[0] += distinct ? value.weight() : 0);
+          return sink.test(value);
+        };
     if (!isGrouped()) {
       return eachTuple(frame, () -> output.test(row(frame)));
     }
@@ -123,14 +130,16 @@ public final class Block {
       groups.put(List.of(), newGroup(List.of()));
     }
     long[] held = {0};
-    eachTuple(frame, () -> {
-      int count = groups.size();
-      Group group = groups.computeIfAbsent(groupValues(frame), this::newGroup);
-      long before = groups.size() > count ? 0 : group.weight();
-      accumulate(frame, group);
-      QueryLimits.checkValueSize(held[0] += group.weight() - before);
-      return true;
-    });
+    eachTuple(
+        frame,
+        () -> {
+          int count = groups.size();
+          Group group = groups.computeIfAbsent(groupValues(frame), this::newGroup);
+          long before = groups.size() > count ? 0 : group.weight();
+          accumulate(frame, group);
+          QueryLimits.checkValueSize(held[0] += group.weight() - before);
+          return true;
+        });
     return groups.values();
   }
 
@@ -139,15 +148,19 @@ public final class Block {
       return where.evaluate(frame) != TRUE || sink.getAsBoolean();
     }
     Source source = sources.get(index);
-    return source.rows().each(frame, value -> {
-      for (Value bound : source.each() ? value.elements() : List.of(value)) {
-        frame.step();
-        frame.slots[source.slot()] = bound;
-        if (!bind(index + 1, frame, sink)) {
-          return false;
-        }
-      }
-      return true;
-    });
+    return source
+        .rows()
+        .each(
+            frame,
+            value -> {
+              for (Value bound : source.each() ? value.elements() : List.of(value)) {
+                frame.step();
+                frame.slots[source.slot()] = bound;
+                if (!bind(index + 1, frame, sink)) {
+                  return false;
+                }
+              }
+              return true;
+            });
   }
 }

@@ -1,30 +1,31 @@
 package io.orrery.query.eval;
 
-import io.orrery.query.function.Vectors;
+import static io.orrery.model.OrreryException.badRequest;
+import static io.orrery.query.value.Atom.TRUE;
+import static io.orrery.query.value.Atom.UNDEFINED;
+import static java.util.Objects.requireNonNull;
+
+import io.orrery.model.OrreryException;
+import io.orrery.query.eval.Evaluator.Constant;
 import io.orrery.query.function.Aggregate;
-import java.util.ArrayList;
 import io.orrery.query.function.BuiltIn;
 import io.orrery.query.function.CallSite;
 import io.orrery.query.function.Environment;
-import io.orrery.query.syntax.Expr;
 import io.orrery.query.function.Functions;
+import io.orrery.query.function.Vectors;
+import io.orrery.query.syntax.Expr;
+import io.orrery.query.syntax.Operator;
+import io.orrery.query.syntax.Select;
+import io.orrery.query.value.Value;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.orrery.query.syntax.Operator;
-import io.orrery.model.OrreryException;
-import io.orrery.query.syntax.Select;
 import java.util.Set;
 import java.util.stream.Stream;
-import static io.orrery.query.value.Atom.TRUE;
-import static io.orrery.query.value.Atom.UNDEFINED;
-import io.orrery.query.value.Value;
-import static io.orrery.model.OrreryException.badRequest;
-import static java.util.Objects.requireNonNull;
-import io.orrery.query.eval.Evaluator.Constant;
+import org.jspecify.annotations.Nullable;
 
 /** Resolves a query's names, checks its rules, and works out whatever is constant. */
 public final class Compiler {
@@ -97,16 +98,20 @@ public final class Compiler {
       throw badRequest("'SELECT *' is not allowed with GROUP BY.");
     }
     if (!Aggregate.groups(select)) {
-      return new Block(sources, where, Block.Grouping.NONE, compile(select.row(), scope), select.distinct());
+      return new Block(
+          sources, where, Block.Grouping.NONE, compile(select.row(), scope), select.distinct());
     }
     Set<Expr> calls = new LinkedHashSet<>();
     collectAggregates(select.row(), calls);
     List<Evaluator> keys = compileAll(select.groupBy(), scope);
-    List<Evaluator> inputs = compileAll(calls.stream().map(call -> call.operands().get(0)).toList(), scope);
-    List<Aggregate> aggregates = calls.stream().map(call -> requireNonNull(Aggregate.of(call))).toList();
+    List<Evaluator> inputs =
+        compileAll(calls.stream().map(call -> call.operands().get(0)).toList(), scope);
+    List<Aggregate> aggregates =
+        calls.stream().map(call -> requireNonNull(Aggregate.of(call))).toList();
     Block.Grouping grouping = new Block.Grouping(keys, aggregates, inputs, slots);
     Map<Expr, Integer> results = new HashMap<>();
-    Stream.concat(select.groupBy().stream(), calls.stream()).forEach(result -> results.put(result, slots++));
+    Stream.concat(select.groupBy().stream(), calls.stream())
+        .forEach(result -> results.put(result, slots++));
     Evaluator row = compile(select.row(), new Scope(outer, aliases, results, true));
     return new Block(sources, where, grouping, row, select.distinct());
   }
@@ -137,8 +142,12 @@ public final class Compiler {
 
   /** Refuses the clauses that Azure does not allow in a subquery. */
   public static void checkSubquery(Select select) {
-    String clause = !select.orderBy().isEmpty() ? "ORDER BY"
-        : select.window().top() != null ? "TOP" : select.window().limit() != null ? "OFFSET LIMIT" : "";
+    String clause =
+        !select.orderBy().isEmpty()
+            ? "ORDER BY"
+            : select.window().top() != null
+                ? "TOP"
+                : select.window().limit() != null ? "OFFSET LIMIT" : "";
     if (!clause.isEmpty()) {
       throw badRequest("'" + clause + "' is not supported in subqueries.");
     }
@@ -157,22 +166,27 @@ public final class Compiler {
     if (expression instanceof Expr.Literal literal) {
       return new Constant(literal.value());
     }
-    Integer found = expression instanceof Expr.Name || scope.anyGrouped() ? scope.find(expression) : null;
+    Integer found =
+        expression instanceof Expr.Name || scope.anyGrouped() ? scope.find(expression) : null;
     if (found != null) {
       int slot = found;
       return frame -> frame.slots[slot];
     }
     if (expression instanceof Expr.Name name) {
-      throw badRequest(scope.anyGrouped()
-          ? "'" + name.name() + "' is used outside an aggregate, in a way that GROUP BY does not list."
-          : "The identifier '" + name.name() + "' could not be resolved.");
+      throw badRequest(
+          scope.anyGrouped()
+              ? "'"
+                  + name.name()
+                  + "' is used outside an aggregate, in a way that GROUP BY does not list."
+              : "The identifier '" + name.name() + "' could not be resolved.");
     }
     if (expression instanceof Expr.Parameter parameter) {
       // As in Azure, a parameter without a value is undefined.
       return new Constant(parameters.getOrDefault(parameter.name(), UNDEFINED));
     }
     if (expression instanceof Expr.Subquery subquery) {
-      return Subqueries.evaluator(subquery.use(), subquery(Subqueries.toRun(subquery), scope, false));
+      return Subqueries.evaluator(
+          subquery.use(), subquery(Subqueries.toRun(subquery), scope, false));
     }
     if (Aggregate.of(expression) != null) {
       throw badRequest("An aggregate is allowed only in SELECT, and not inside another.");
@@ -196,7 +210,9 @@ public final class Compiler {
     BuiltIn function = Functions.named(name);
     function.checkArity(operands.size());
     CallSite site = new CallSite(environment, expressions);
-    if (name.equals("VECTORDISTANCE") && operands.size() > 3 && operands.get(3) instanceof Constant options) {
+    if (name.equals("VECTORDISTANCE")
+        && operands.size() > 3
+        && operands.get(3) instanceof Constant options) {
       Vectors.check(site, options.value());
     }
     Evaluator call = frame -> function.apply(site, evaluateAll(operands, frame));

@@ -1,8 +1,9 @@
 package io.orrery.query.eval;
 
+import static io.orrery.model.OrreryException.badRequest;
+
 import io.orrery.query.QueryLimits;
 import io.orrery.query.value.Value;
-import static io.orrery.model.OrreryException.badRequest;
 
 /** The values that a query's names stand for at the moment. One thread uses it. */
 public final class Frame {
@@ -34,7 +35,10 @@ public final class Frame {
     if (steps == STEPS_PER_CHECK) {
       busySince = System.nanoTime();
     } else if (System.nanoTime() - busySince > QueryLimits.ITEM_TIME.toNanos()) {
-      throw badRequest("The query's joins and subqueries took more than " + QueryLimits.ITEM_TIME.toSeconds() + " seconds for one item.");
+      throw badRequest(
+          "The query's joins and subqueries took more than "
+              + QueryLimits.ITEM_TIME.toSeconds()
+              + " seconds for one item.");
     }
   }
 }

@@ -1,8 +1,8 @@
 package io.orrery.query.eval;
 
 import io.orrery.query.function.Accumulator;
-import java.util.List;
 import io.orrery.query.value.Value;
+import java.util.List;
 
 /**
  * The rows that share a key, so far.

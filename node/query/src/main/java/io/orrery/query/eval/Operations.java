@@ -1,24 +1,25 @@
 package io.orrery.query.eval;
 
-import java.util.ArrayList;
+import static io.orrery.model.OrreryException.badRequest;
 import static io.orrery.query.value.Atom.FALSE;
-import java.util.HashSet;
+import static io.orrery.query.value.Atom.TRUE;
+import static io.orrery.query.value.Atom.UNDEFINED;
+
+import com.google.common.collect.Lists;
+import io.orrery.query.eval.Evaluator.Constant;
+import io.orrery.query.function.Operators;
+import io.orrery.query.syntax.Operator;
 import io.orrery.query.value.JsonArray;
 import io.orrery.query.value.JsonObject;
+import io.orrery.query.value.PropertyName;
+import io.orrery.query.value.Text;
+import io.orrery.query.value.Value;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
-import com.google.common.collect.Lists;
 import java.util.Map;
-import io.orrery.query.syntax.Operator;
-import io.orrery.query.function.Operators;
-import io.orrery.query.value.PropertyName;
 import java.util.Set;
-import static io.orrery.query.value.Atom.TRUE;
-import io.orrery.query.value.Text;
-import static io.orrery.query.value.Atom.UNDEFINED;
-import io.orrery.query.value.Value;
-import static io.orrery.model.OrreryException.badRequest;
-import io.orrery.query.eval.Evaluator.Constant;
 
 /** Evaluators for operators, given those of their operands. */
 final class Operations {
@@ -26,21 +27,31 @@ final class Operations {
 
   static Evaluator evaluator(Operator operator, List<Evaluator> operands) {
     return switch (operator) {
-      case ARRAY -> frame -> JsonArray.of(Lists.transform(operands, element -> element.evaluate(frame)));
+      case ARRAY ->
+          frame -> JsonArray.of(Lists.transform(operands, element -> element.evaluate(frame)));
       case OBJECT -> object(operands);
       case AND -> frame -> Operators.junction(FALSE, operands, operand -> operand.evaluate(frame));
       case OR -> frame -> Operators.junction(TRUE, operands, operand -> operand.evaluate(frame));
       case COALESCE -> frame -> firstDefined(operands, frame);
-      case CONDITIONAL -> frame -> operands.get(operands.get(0).evaluate(frame) == TRUE ? 1 : 2).evaluate(frame);
+      case CONDITIONAL ->
+          frame -> operands.get(operands.get(0).evaluate(frame) == TRUE ? 1 : 2).evaluate(frame);
       case IN -> in(operands.get(0), operands.subList(1, operands.size()));
-      case BETWEEN -> frame -> Operators.between(operands.get(0).evaluate(frame), operands.get(1).evaluate(frame), operands.get(2).evaluate(frame));
-      case NOT, NEGATE, IDENTITY, COMPLEMENT -> frame -> Operators.unary(operator, operands.get(0).evaluate(frame));
+      case BETWEEN ->
+          frame ->
+              Operators.between(
+                  operands.get(0).evaluate(frame),
+                  operands.get(1).evaluate(frame),
+                  operands.get(2).evaluate(frame));
+      case NOT, NEGATE, IDENTITY, COMPLEMENT ->
+          frame -> Operators.unary(operator, operands.get(0).evaluate(frame));
       default -> binary(operator, operands.get(0), operands.get(1));
     };
   }
 
   private static Evaluator binary(Operator operator, Evaluator left, Evaluator right) {
-    if (operator == Operator.MEMBER && right instanceof Constant key && key.value() instanceof Text text) {
+    if (operator == Operator.MEMBER
+        && right instanceof Constant key
+        && key.value() instanceof Text text) {
       PropertyName name = new PropertyName(text.value());
       return frame -> left.evaluate(frame).get(name);
     }
@@ -85,8 +96,12 @@ final class Operations {
       if (!value.isDefined()) {
         return UNDEFINED;
       }
-      return constants.contains(value) ? TRUE
-          : Operators.junction(TRUE, others, other -> Operators.binary(Operator.EQUAL, value, other.evaluate(frame)));
+      return constants.contains(value)
+          ? TRUE
+          : Operators.junction(
+              TRUE,
+              others,
+              other -> Operators.binary(Operator.EQUAL, value, other.evaluate(frame)));
     };
   }
 }

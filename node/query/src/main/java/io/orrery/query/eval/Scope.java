@@ -2,8 +2,8 @@ package io.orrery.query.eval;
 
 import io.orrery.query.syntax.Expr;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The expressions that have a slot of the frame at some point of a query: aliases, or after
@@ -11,7 +11,8 @@ import java.util.Set;
  *
  * @param aliases the names that this scope hides from those around it
  */
-record Scope(@Nullable Scope parent, Set<String> aliases, Map<Expr, Integer> slots, boolean grouped) {
+record Scope(
+    @Nullable Scope parent, Set<String> aliases, Map<Expr, Integer> slots, boolean grouped) {
   static final Scope EMPTY = new Scope(null, Set.of(), Map.of(), false);
 
   Scope with(String alias, int slot) {
@@ -27,7 +28,9 @@ record Scope(@Nullable Scope parent, Set<String> aliases, Map<Expr, Integer> slo
     if (slot != null || parent == null) {
       return slot;
     }
-    boolean hidden = expression.contains(part -> part instanceof Expr.Name name && aliases.contains(name.name()));
+    boolean hidden =
+        expression.contains(
+            part -> part instanceof Expr.Name name && aliases.contains(name.name()));
     return hidden ? null : parent.find(expression);
   }
 }

@@ -1,19 +1,20 @@
 package io.orrery.query.eval;
 
-import java.util.ArrayList;
-import io.orrery.query.value.Atom;
-import io.orrery.query.syntax.Expr;
+import static io.orrery.model.OrreryException.badRequest;
 import static io.orrery.query.value.Atom.FALSE;
-import io.orrery.query.value.JsonArray;
-import java.util.List;
-import io.orrery.query.syntax.Operator;
-import io.orrery.query.QueryLimits;
-import io.orrery.query.syntax.Select;
 import static io.orrery.query.value.Atom.TRUE;
 import static io.orrery.query.value.Atom.UNDEFINED;
-import io.orrery.query.value.Value;
-import static io.orrery.model.OrreryException.badRequest;
+
 import com.google.common.collect.Iterables;
+import io.orrery.query.QueryLimits;
+import io.orrery.query.syntax.Expr;
+import io.orrery.query.syntax.Operator;
+import io.orrery.query.syntax.Select;
+import io.orrery.query.value.Atom;
+import io.orrery.query.value.JsonArray;
+import io.orrery.query.value.Value;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Evaluators for subqueries that stand in an expression. */
 final class Subqueries {
@@ -26,7 +27,10 @@ final class Subqueries {
       return select;
     }
     Expr no = new Expr.Literal(FALSE);
-    return select.withWhere(select.where() == null ? no : Expr.of(Operator.CONDITIONAL, select.where(), no, new Expr.Literal(TRUE)));
+    return select.withWhere(
+        select.where() == null
+            ? no
+            : Expr.of(Operator.CONDITIONAL, select.where(), no, new Expr.Literal(TRUE)));
   }
 
   static Evaluator evaluator(Expr.Use use, Block block) {
@@ -36,24 +40,28 @@ final class Subqueries {
       case ARRAY -> frame -> JsonArray.of(rows(block, frame, Integer.MAX_VALUE));
       case FIRST -> frame -> Iterables.getLast(rows(block, frame, 1), UNDEFINED);
       case LAST -> frame -> Iterables.getLast(rows(block, frame, Integer.MAX_VALUE), UNDEFINED);
-      case PLAIN -> frame -> {
-        List<Value> rows = rows(block, frame, 2);
-        if (rows.size() > 1) {
-          throw badRequest("A subquery that is used as a value gave more than one row. Use ARRAY or FIRST.");
-        }
-        return Iterables.getLast(rows, UNDEFINED);
-      };
+      case PLAIN ->
+          frame -> {
+            List<Value> rows = rows(block, frame, 2);
+            if (rows.size() > 1) {
+              throw badRequest(
+                  "A subquery that is used as a value gave more than one row. Use ARRAY or FIRST.");
+            }
+            return Iterables.getLast(rows, UNDEFINED);
+          };
     };
   }
 
   private static List<Value> rows(Block block, Frame frame, int most) {
     List<Value> rows = new ArrayList<>();
     long[] held = {0};
-    block.eachRow(frame, row -> {
-      QueryLimits.checkValueSize(held[0] += row.weight());
-      rows.add(row);
-      return rows.size() < most;
-    });
+    block.eachRow(
+        frame,
+        row -> {
+          QueryLimits.checkValueSize(held[0] += row.weight());
+          rows.add(row);
+          return rows.size() < most;
+        });
     return rows;
   }
 }

@@ -1,16 +1,17 @@
 package io.orrery.query.function;
 
-import java.util.ArrayList;
-import io.orrery.query.value.Atom;
-import java.util.Collection;
-import io.orrery.query.value.JsonArray;
-import java.util.LinkedHashSet;
-import io.orrery.query.value.Num;
-import io.orrery.query.QueryLimits;
 import static io.orrery.query.value.Atom.TRUE;
 import static io.orrery.query.value.Atom.UNDEFINED;
+
+import io.orrery.query.QueryLimits;
+import io.orrery.query.value.Atom;
+import io.orrery.query.value.JsonArray;
+import io.orrery.query.value.Num;
 import io.orrery.query.value.Value;
 import io.orrery.query.value.Values;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashSet;
 
 /** An aggregate part-way. Undefined inputs are skipped, and one of the wrong type spoils it. */
 public final class Accumulator {
@@ -46,7 +47,8 @@ public final class Accumulator {
         int order = aggregate == Aggregate.MIN ? -1 : 1;
         if (!value.type().isPrimitive()) {
           spoiled = true;
-        } else if (!extreme.isDefined() || Integer.signum(Values.compare(value, extreme)) == order) {
+        } else if (!extreme.isDefined()
+            || Integer.signum(Values.compare(value, extreme)) == order) {
           extreme = value;
         }
       }
@@ -67,13 +69,15 @@ public final class Accumulator {
   }
 
   public Value result() {
-    return spoiled ? UNDEFINED : switch (aggregate) {
-      case COUNT, COUNTIF -> Num.of(count);
-      case SUM -> Num.of(sum);
-      case AVG -> count == 0 ? UNDEFINED : Num.of(sum / (double) count);
-      case MIN, MAX -> extreme;
-      case MAKELIST, MAKESET -> JsonArray.of(collected);
-    };
+    return spoiled
+        ? UNDEFINED
+        : switch (aggregate) {
+          case COUNT, COUNTIF -> Num.of(count);
+          case SUM -> Num.of(sum);
+          case AVG -> count == 0 ? UNDEFINED : Num.of(sum / (double) count);
+          case MIN, MAX -> extreme;
+          case MAKELIST, MAKESET -> JsonArray.of(collected);
+        };
   }
 
   /** What {@link #merge} needs to carry on from here. */

@@ -1,16 +1,22 @@
 package io.orrery.query.function;
 
-import java.util.stream.Collectors;
 import io.orrery.query.syntax.Expr;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import io.orrery.query.syntax.Select;
+import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The aggregate functions. */
 public enum Aggregate {
-  AVG("Average"), COUNT("Count"), COUNTIF("CountIf"), MAKELIST("MakeList"), MAKESET("MakeSet"),
-  MAX("Max"), MIN("Min"), SUM("Sum");
+  AVG("Average"),
+  COUNT("Count"),
+  COUNTIF("CountIf"),
+  MAKELIST("MakeList"),
+  MAKESET("MakeSet"),
+  MAX("Max"),
+  MIN("Min"),
+  SUM("Sum");
 
   private static final Map<String, Aggregate> BY_NAME =
       Stream.of(values()).collect(Collectors.toMap(Aggregate::name, aggregate -> aggregate));

@@ -1,12 +1,13 @@
 package io.orrery.query.function;
 
+import static io.orrery.query.value.Atom.TRUE;
+import static io.orrery.query.value.Atom.UNDEFINED;
+
+import io.orrery.query.value.Num;
+import io.orrery.query.value.Text;
+import io.orrery.query.value.Value;
 import java.util.Arrays;
 import java.util.List;
-import io.orrery.query.value.Num;
-import static io.orrery.query.value.Atom.TRUE;
-import io.orrery.query.value.Text;
-import static io.orrery.query.value.Atom.UNDEFINED;
-import io.orrery.query.value.Value;
 
 /** The arguments of a call, already checked against the function's signature. */
 final class Arguments {

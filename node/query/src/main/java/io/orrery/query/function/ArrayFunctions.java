@@ -1,21 +1,22 @@
 package io.orrery.query.function;
 
-import java.util.ArrayList;
-import io.orrery.query.value.Atom;
 import static io.orrery.query.value.Atom.FALSE;
+import static io.orrery.query.value.Atom.TRUE;
+import static io.orrery.query.value.Atom.UNDEFINED;
+
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Sets;
+import io.orrery.query.value.Atom;
 import io.orrery.query.value.JsonArray;
 import io.orrery.query.value.JsonObject;
+import io.orrery.query.value.Num;
+import io.orrery.query.value.Text;
+import io.orrery.query.value.Value;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
-import com.google.common.collect.Lists;
-import io.orrery.query.value.Num;
 import java.util.Set;
-import static io.orrery.query.value.Atom.TRUE;
-import io.orrery.query.value.Text;
-import static io.orrery.query.value.Atom.UNDEFINED;
-import io.orrery.query.value.Value;
-import com.google.common.collect.Iterables;
-import com.google.common.collect.Sets;
 
 /** Functions of arrays, and of arrays taken as sets. */
 final class ArrayFunctions {
@@ -23,26 +24,36 @@ final class ArrayFunctions {
 
   static void define(Functions functions) {
     functions.add("ARRAY_LENGTH", "a", a -> Num.of(a.elements(0).size()));
-    functions.add("ARRAY_CONCAT", "aa*", a -> JsonArray.of(Iterables.concat(Lists.transform(a.from(0), Value::elements))));
+    functions.add(
+        "ARRAY_CONCAT",
+        "aa*",
+        a -> JsonArray.of(Iterables.concat(Lists.transform(a.from(0), Value::elements))));
     functions.add("ARRAY_SLICE", "an|n", ArrayFunctions::slice);
     functions.add("ARRAY_CONTAINS", "a.|b", ArrayFunctions::contains);
     // The .NET SDK's LINQ provider writes this name.
     functions.add("_TRY_ARRAY_CONTAINS", "a.|b", ArrayFunctions::contains);
     functions.add("ARRAY_CONTAINS_ANY", "a.*", a -> containsEach(a, TRUE));
     functions.add("ARRAY_CONTAINS_ALL", "a.*", a -> containsEach(a, FALSE));
-    for (Aggregate aggregate : List.of(Aggregate.AVG, Aggregate.MAX, Aggregate.MIN, Aggregate.SUM)) {
-      functions.add("ARRAY_" + aggregate, "a", a -> {
-        Accumulator accumulator = new Accumulator(aggregate);
-        a.elements(0).forEach(accumulator::add);
-        return accumulator.result();
-      });
+    for (Aggregate aggregate :
+        List.of(Aggregate.AVG, Aggregate.MAX, Aggregate.MIN, Aggregate.SUM)) {
+      functions.add(
+          "ARRAY_" + aggregate,
+          "a",
+          a -> {
+            Accumulator accumulator = new Accumulator(aggregate);
+            a.elements(0).forEach(accumulator::add);
+            return accumulator.result();
+          });
     }
     functions.add("ARRAY_MEDIAN", "a", a -> median(a.elements(0)));
     functions.add("SETUNION", "aa", a -> JsonArray.of(Sets.union(set(a, 0), set(a, 1))));
     functions.add("SETINTERSECT", "aa", a -> JsonArray.of(Sets.intersection(set(a, 1), set(a, 0))));
     functions.add("SETDIFFERENCE", "aa", a -> JsonArray.of(Sets.difference(set(a, 0), set(a, 1))));
     functions.add("SETEQUAL", "aa", a -> Atom.of(set(a, 0).equals(set(a, 1))));
-    functions.add("CHOOSE", "i.*", a -> a.whole(0) >= 1 && a.whole(0) < a.size() ? a.get((int) a.whole(0)) : UNDEFINED);
+    functions.add(
+        "CHOOSE",
+        "i.*",
+        a -> a.whole(0) >= 1 && a.whole(0) < a.size() ? a.get((int) a.whole(0)) : UNDEFINED);
     functions.add("OBJECTTOARRAY", "o|ss", ArrayFunctions::objectToArray);
   }
 
@@ -52,8 +63,11 @@ final class ArrayFunctions {
 
   private static Value slice(Arguments a) {
     List<Value> all = a.elements(0);
-    int from = StringFunctions.clamp(a.whole(1) < 0 ? all.size() + a.whole(1) : a.whole(1), all.size());
-    return JsonArray.of(all.subList(from, from + StringFunctions.clamp(a.whole(2, Long.MAX_VALUE), all.size() - from)));
+    int from =
+        StringFunctions.clamp(a.whole(1) < 0 ? all.size() + a.whole(1) : a.whole(1), all.size());
+    return JsonArray.of(
+        all.subList(
+            from, from + StringFunctions.clamp(a.whole(2, Long.MAX_VALUE), all.size() - from)));
   }
 
   private static Value contains(Arguments a) {
@@ -66,7 +80,8 @@ final class ArrayFunctions {
 
   private static boolean includes(Value whole, Value part) {
     return whole instanceof JsonObject && part instanceof JsonObject
-        ? part.members().entrySet().stream().allMatch(member -> includes(whole.get(member.getKey()), member.getValue()))
+        ? part.members().entrySet().stream()
+            .allMatch(member -> includes(whole.get(member.getKey()), member.getValue()))
         : whole.equals(part);
   }
 
@@ -89,7 +104,9 @@ final class ArrayFunctions {
   private static Value objectToArray(Arguments a) {
     List<String> names = List.of(a.text(1, "k"), a.text(2, "v"));
     List<Value> pairs = new ArrayList<>();
-    a.get(0).members().forEach((name, value) -> pairs.add(JsonObject.of(names, List.of(new Text(name), value))));
+    a.get(0)
+        .members()
+        .forEach((name, value) -> pairs.add(JsonObject.of(names, List.of(new Text(name), value))));
     return JsonArray.of(pairs);
   }
 }

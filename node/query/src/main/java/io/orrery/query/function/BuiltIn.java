@@ -1,14 +1,15 @@
 package io.orrery.query.function;
 
+import static io.orrery.model.OrreryException.badRequest;
 import static io.orrery.query.value.Atom.FALSE;
+import static io.orrery.query.value.Atom.TRUE;
+import static io.orrery.query.value.Atom.UNDEFINED;
+
 import io.orrery.query.value.JsonArray;
 import io.orrery.query.value.JsonObject;
 import io.orrery.query.value.Num;
-import static io.orrery.query.value.Atom.TRUE;
 import io.orrery.query.value.Text;
-import static io.orrery.query.value.Atom.UNDEFINED;
 import io.orrery.query.value.Value;
-import static io.orrery.model.OrreryException.badRequest;
 
 /** A scalar function. An argument of the wrong type makes its result undefined. */
 public final class BuiltIn {

@@ -1,11 +1,12 @@
 package io.orrery.query.function;
 
-import io.orrery.query.syntax.Expr;
-import java.util.function.Function;
-import java.util.List;
-import io.orrery.query.value.Value;
 import static java.util.Objects.requireNonNull;
+
+import io.orrery.query.syntax.Expr;
+import io.orrery.query.value.Value;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.Function;
 
 /** One call of a function in one query. It remembers what it made of its last arguments. */
 public final class CallSite {

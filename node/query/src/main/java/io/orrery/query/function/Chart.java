@@ -1,8 +1,8 @@
 package io.orrery.query.function;
 
+import io.orrery.query.QueryLimits;
 import java.util.ArrayList;
 import java.util.List;
-import io.orrery.query.QueryLimits;
 import java.util.stream.Stream;
 import org.locationtech.jts.algorithm.Orientation;
 import org.locationtech.jts.geom.Coordinate;
@@ -37,7 +37,9 @@ final class Chart {
     centre = sum.normalize();
     east = Earth.heading(centre, centre);
     north = Earth.cross(centre, east);
-    straight = Stream.concat(vertices(main), vertices(other)).allMatch(vertex -> vertex.dot(centre) > HORIZON);
+    straight =
+        Stream.concat(vertices(main), vertices(other))
+            .allMatch(vertex -> vertex.dot(centre) > HORIZON);
   }
 
   Geometry draw(Shape shape) {
@@ -53,15 +55,18 @@ final class Chart {
     rings.forEach(ring -> drawn.add(FACTORY.createLinearRing(chain(ring))));
     // On the globe, a clockwise ring encloses everything else.
     boolean inverse = !planar && !Orientation.isCCWArea(drawn.get(0).getCoordinates());
-    LinearRing shell = inverse
-        ? ((Polygon) FACTORY.toGeometry(new Envelope(-FAR, FAR, -FAR, FAR))).getExteriorRing()
-        : drawn.remove(0);
+    LinearRing shell =
+        inverse
+            ? ((Polygon) FACTORY.toGeometry(new Envelope(-FAR, FAR, -FAR, FAR))).getExteriorRing()
+            : drawn.remove(0);
     return FACTORY.createPolygon(shell, drawn.toArray(LinearRing[]::new));
   }
 
   private Coordinate[] chain(List<Shape.Point> points) {
     if (planar) {
-      return points.stream().map(point -> new Coordinate(point.x(), point.y())).toArray(Coordinate[]::new);
+      return points.stream()
+          .map(point -> new Coordinate(point.x(), point.y()))
+          .toArray(Coordinate[]::new);
     }
     List<Coordinate> chain = new ArrayList<>();
     Vector3D last = Earth.onSphere(points.get(0));
@@ -69,7 +74,10 @@ final class Chart {
       Vector3D next = Earth.onSphere(point);
       int pieces = straight ? 0 : (int) (Earth.angle(last, next) / PIECE_RADIANS);
       for (int i = 1; i < pieces; i++) {
-        chain.add(project(Earth.travel(last, Earth.heading(last, next), Earth.angle(last, next) * i / pieces)));
+        chain.add(
+            project(
+                Earth.travel(
+                    last, Earth.heading(last, next), Earth.angle(last, next) * i / pieces)));
       }
       QueryLimits.checkValueSize(32L * chain.size());
       chain.add(project(next));
@@ -80,7 +88,9 @@ final class Chart {
 
   private Coordinate project(Vector3D point) {
     double depth = point.dot(centre) + (straight ? 0 : 1);
-    return depth < 1e-15 ? new Coordinate(FAR / 2, 0) : new Coordinate(point.dot(east) / depth, point.dot(north) / depth);
+    return depth < 1e-15
+        ? new Coordinate(FAR / 2, 0)
+        : new Coordinate(point.dot(east) / depth, point.dot(north) / depth);
   }
 
   private static Stream<Vector3D> vertices(Shape shape) {

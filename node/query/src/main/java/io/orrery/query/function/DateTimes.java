@@ -1,27 +1,29 @@
 package io.orrery.query.function;
 
-import java.time.temporal.ChronoField;
+import static io.orrery.query.value.Atom.UNDEFINED;
+
+import com.google.common.base.Strings;
+import io.orrery.query.value.Text;
+import io.orrery.query.value.Value;
 import java.time.DateTimeException;
 import java.time.LocalDateTime;
-import java.util.Locale;
-import org.jspecify.annotations.Nullable;
-import io.orrery.query.value.Text;
-import static io.orrery.query.value.Atom.UNDEFINED;
-import io.orrery.query.value.Value;
 import java.time.ZoneOffset;
-import com.google.common.base.Strings;
 import java.time.format.DateTimeFormatter;
 import java.time.format.TextStyle;
+import java.time.temporal.ChronoField;
+import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Dates as text: ISO 8601 in UTC, to a tenth of a microsecond. */
 final class DateTimes {
   static final int NANOS_PER_TICK = 100;
   private static final int FRACTION_DIGITS = 7;
   private static final int LAST_YEAR = 9999;
-  private static final Pattern ISO = Pattern.compile(
-      "(\\d{4})-(\\d\\d)-(\\d\\d)(?:[T ](\\d\\d):(\\d\\d)(?::(\\d\\d)(?:\\.(\\d{1,7}))?)?)?(Z|[+-]\\d\\d:\\d\\d)?");
+  private static final Pattern ISO =
+      Pattern.compile(
+          "(\\d{4})-(\\d\\d)-(\\d\\d)(?:[T ](\\d\\d):(\\d\\d)(?::(\\d\\d)(?:\\.(\\d{1,7}))?)?)?(Z|[+-]\\d\\d:\\d\\d)?");
   private static final DateTimeFormatter ROUND_TRIP =
       DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSSSSSS'Z'", Locale.ROOT);
 
@@ -32,9 +34,17 @@ final class DateTimes {
     if (!iso.matches()) {
       return null;
     }
-    int ticks = Integer.parseInt(Strings.padEnd(Strings.nullToEmpty(iso.group(7)), FRACTION_DIGITS, '0'));
+    int ticks =
+        Integer.parseInt(Strings.padEnd(Strings.nullToEmpty(iso.group(7)), FRACTION_DIGITS, '0'));
     try {
-      return LocalDateTime.of(field(iso, 1), field(iso, 2), field(iso, 3), field(iso, 4), field(iso, 5), field(iso, 6), ticks * NANOS_PER_TICK)
+      return LocalDateTime.of(
+              field(iso, 1),
+              field(iso, 2),
+              field(iso, 3),
+              field(iso, 4),
+              field(iso, 5),
+              field(iso, 6),
+              ticks * NANOS_PER_TICK)
           .minusSeconds(iso.group(8) == null ? 0 : ZoneOffset.of(iso.group(8)).getTotalSeconds());
     } catch (DateTimeException e) {
       return null;
@@ -42,7 +52,9 @@ final class DateTimes {
   }
 
   static Value format(LocalDateTime time) {
-    return time.getYear() < 1 || time.getYear() > LAST_YEAR ? UNDEFINED : new Text(ROUND_TRIP.format(time));
+    return time.getYear() < 1 || time.getYear() > LAST_YEAR
+        ? UNDEFINED
+        : new Text(ROUND_TRIP.format(time));
   }
 
   /** Follows .NET's custom format strings. */
@@ -69,8 +81,14 @@ final class DateTimes {
     int two = Math.min(2, count);
     return switch (letter) {
       case 'y' -> pad(count <= 2 ? time.getYear() % 100 : time.getYear(), count);
-      case 'M' -> count <= 2 ? pad(time.getMonthValue(), count) : time.getMonth().getDisplayName(style, Locale.US);
-      case 'd' -> count <= 2 ? pad(time.getDayOfMonth(), count) : time.getDayOfWeek().getDisplayName(style, Locale.US);
+      case 'M' ->
+          count <= 2
+              ? pad(time.getMonthValue(), count)
+              : time.getMonth().getDisplayName(style, Locale.US);
+      case 'd' ->
+          count <= 2
+              ? pad(time.getDayOfMonth(), count)
+              : time.getDayOfWeek().getDisplayName(style, Locale.US);
       case 'H' -> pad(time.getHour(), two);
       case 'h' -> pad(time.get(ChronoField.CLOCK_HOUR_OF_AMPM), two);
       case 'm' -> pad(time.getMinute(), two);
@@ -83,7 +101,8 @@ final class DateTimes {
   }
 
   private static String fraction(LocalDateTime time, int digits) {
-    return pad(time.getNano() / NANOS_PER_TICK, FRACTION_DIGITS).substring(0, Math.min(digits, FRACTION_DIGITS));
+    return pad(time.getNano() / NANOS_PER_TICK, FRACTION_DIGITS)
+        .substring(0, Math.min(digits, FRACTION_DIGITS));
   }
 
   private static String pad(int value, int width) {

@@ -19,7 +19,9 @@ final class Earth {
     double longitude = Math.toRadians(point.x());
     double latitude = Math.toRadians(point.y());
     double across = Math.cos(latitude);
-    return new Vector3D(across * Math.cos(longitude), across * Math.sin(longitude), SQUASH * Math.sin(latitude)).normalize();
+    return new Vector3D(
+            across * Math.cos(longitude), across * Math.sin(longitude), SQUASH * Math.sin(latitude))
+        .normalize();
   }
 
   static Vector3D cross(Vector3D a, Vector3D b) {
@@ -38,7 +40,8 @@ final class Earth {
     Vector3D axis = cross(from, to);
     if (axis.length() < 1e-15) {
       // Between opposite points any way will do.
-      axis = cross(from, Math.abs(from.getZ()) < 0.9 ? new Vector3D(0, 0, 1) : new Vector3D(1, 0, 0));
+      axis =
+          cross(from, Math.abs(from.getZ()) < 0.9 ? new Vector3D(0, 0, 1) : new Vector3D(1, 0, 0));
     }
     return cross(axis, from).normalize();
   }
@@ -56,14 +59,17 @@ final class Earth {
     for (int i = 0; i <= steps; i++) {
       double at = angle * i / steps;
       double vertical = rise * Math.cos(at) - from.getZ() * Math.sin(at);
-      sum += (i == 0 || i == steps ? 1 : 2 + 2 * (i % 2)) * Math.sqrt(1 - ECCENTRICITY_SQUARED * vertical * vertical);
+      sum +=
+          (i == 0 || i == steps ? 1 : 2 + 2 * (i % 2))
+              * Math.sqrt(1 - ECCENTRICITY_SQUARED * vertical * vertical);
     }
     return RADIUS * sum * angle / steps / 3;
   }
 
   /** The least distance from a vertex of one shape to an edge or point of the other. */
   static double metersFromVertices(Shape vertices, Shape edges) {
-    List<Vector3D> points = vertices.chains().stream().flatMap(List::stream).map(Earth::onSphere).toList();
+    List<Vector3D> points =
+        vertices.chains().stream().flatMap(List::stream).map(Earth::onSphere).toList();
     double least = Double.POSITIVE_INFINITY;
     for (List<Shape.Point> chain : edges.chains()) {
       for (int i = Math.min(1, chain.size() - 1); i < chain.size(); i++) {
@@ -123,6 +129,7 @@ final class Earth {
   private static double zone(double sine) {
     double e = Math.sqrt(ECCENTRICITY_SQUARED);
     return (1 - ECCENTRICITY_SQUARED)
-        * (sine / (1 - ECCENTRICITY_SQUARED * sine * sine) + Math.log((1 + e * sine) / (1 - e * sine)) / (2 * e));
+        * (sine / (1 - ECCENTRICITY_SQUARED * sine * sine)
+            + Math.log((1 + e * sine) / (1 - e * sine)) / (2 * e));
   }
 }

@@ -1,9 +1,10 @@
 package io.orrery.query.function;
 
+import static io.orrery.model.OrreryException.badRequest;
+
+import io.orrery.model.OrreryException;
 import java.util.HashMap;
 import java.util.Map;
-import io.orrery.model.OrreryException;
-import static io.orrery.model.OrreryException.badRequest;
 
 /** The scalar functions, by their names in upper case. */
 public final class Functions {

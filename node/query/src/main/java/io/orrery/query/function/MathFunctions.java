@@ -1,15 +1,16 @@
 package io.orrery.query.function;
 
-import java.math.BigDecimal;
-import java.util.function.DoubleUnaryOperator;
-import java.util.HashMap;
-import java.util.function.LongBinaryOperator;
-import java.util.Map;
-import io.orrery.query.value.Num;
-import java.math.RoundingMode;
-import java.util.concurrent.ThreadLocalRandom;
 import static io.orrery.query.value.Atom.UNDEFINED;
+
+import io.orrery.query.value.Num;
 import io.orrery.query.value.Value;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.DoubleUnaryOperator;
+import java.util.function.LongBinaryOperator;
 
 /** Functions of doubles, and of 64-bit integers. */
 final class MathFunctions {
@@ -37,9 +38,14 @@ final class MathFunctions {
     unary.put("SQUARE", x -> x * x);
     unary.put("TAN", Math::tan);
     unary.put("TRUNC", x -> x < 0 ? Math.ceil(x) : Math.floor(x));
-    unary.forEach((name, function) -> functions.add(name, "n", a -> Num.of(function.applyAsDouble(a.number(0)))));
+    unary.forEach(
+        (name, function) ->
+            functions.add(name, "n", a -> Num.of(function.applyAsDouble(a.number(0)))));
     functions.add("ATN2", "nn", a -> Num.of(Math.atan2(a.number(0), a.number(1))));
-    functions.add("LOG", "n|n", a -> Num.of(Math.log(a.number(0)) / (a.size() > 1 ? Math.log(a.number(1)) : 1)));
+    functions.add(
+        "LOG",
+        "n|n",
+        a -> Num.of(Math.log(a.number(0)) / (a.size() > 1 ? Math.log(a.number(1)) : 1)));
     functions.add("NUMBERBIN", "n|n", a -> bin(a.number(0), a.size() > 1 ? a.number(1) : 1));
     functions.add("PI", "", a -> Num.of(Math.PI));
     functions.add("POWER", "nn", a -> Num.of(Math.pow(a.number(0), a.number(1))));
@@ -55,8 +61,10 @@ final class MathFunctions {
     integer(functions, "INTBITLEFTSHIFT", (x, y) -> x << y);
     integer(functions, "INTBITRIGHTSHIFT", (x, y) -> x >> y);
     functions.add("INTBITNOT", "i", a -> Num.of(~a.whole(0)));
-    functions.add("INTDIV", "ii", a -> a.whole(1) == 0 ? UNDEFINED : Num.of(a.whole(0) / a.whole(1)));
-    functions.add("INTMOD", "ii", a -> a.whole(1) == 0 ? UNDEFINED : Num.of(a.whole(0) % a.whole(1)));
+    functions.add(
+        "INTDIV", "ii", a -> a.whole(1) == 0 ? UNDEFINED : Num.of(a.whole(0) / a.whole(1)));
+    functions.add(
+        "INTMOD", "ii", a -> a.whole(1) == 0 ? UNDEFINED : Num.of(a.whole(0) % a.whole(1)));
   }
 
   private static void integer(Functions functions, String name, LongBinaryOperator function) {
@@ -69,7 +77,8 @@ final class MathFunctions {
       return UNDEFINED;
     }
     BigDecimal step = BigDecimal.valueOf(size);
-    return Num.of(BigDecimal.valueOf(value).divide(step, 0, RoundingMode.FLOOR).multiply(step).doubleValue());
+    return Num.of(
+        BigDecimal.valueOf(value).divide(step, 0, RoundingMode.FLOOR).multiply(step).doubleValue());
   }
 
   private static Value round(double value, long digits) {

@@ -1,17 +1,18 @@
 package io.orrery.query.function;
 
-import io.orrery.query.value.Atom;
 import static io.orrery.query.value.Atom.FALSE;
-import java.util.function.Function;
-import java.util.function.IntPredicate;
-import java.util.List;
-import io.orrery.query.value.Num;
-import io.orrery.query.syntax.Operator;
 import static io.orrery.query.value.Atom.TRUE;
-import io.orrery.query.value.Text;
 import static io.orrery.query.value.Atom.UNDEFINED;
+
+import io.orrery.query.syntax.Operator;
+import io.orrery.query.value.Atom;
+import io.orrery.query.value.Num;
+import io.orrery.query.value.Text;
 import io.orrery.query.value.Value;
 import io.orrery.query.value.Values;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.IntPredicate;
 
 /** What operators make of values. An operand of the wrong type gives undefined. */
 public final class Operators {
@@ -56,17 +57,23 @@ public final class Operators {
       case AT_MOST -> compare(left, right, order -> order <= 0);
       case GREATER -> compare(left, right, order -> order > 0);
       case AT_LEAST -> compare(left, right, order -> order >= 0);
-      case CONCATENATE -> left instanceof Text first && right instanceof Text second
-          ? new Text(first.value() + second.value()) : UNDEFINED;
-      default -> left instanceof Num x && right instanceof Num y
-          ? Num.of(arithmetic(operator, x.value(), y.value())) : UNDEFINED;
+      case CONCATENATE ->
+          left instanceof Text first && right instanceof Text second
+              ? new Text(first.value() + second.value())
+              : UNDEFINED;
+      default ->
+          left instanceof Num x && right instanceof Num y
+              ? Num.of(arithmetic(operator, x.value(), y.value()))
+              : UNDEFINED;
     };
   }
 
   public static Value between(Value value, Value low, Value high) {
     Value above = binary(Operator.AT_LEAST, value, low);
     Value below = binary(Operator.AT_MOST, value, high);
-    return above.isDefined() && below.isDefined() ? Atom.of(above == TRUE && below == TRUE) : UNDEFINED;
+    return above.isDefined() && below.isDefined()
+        ? Atom.of(above == TRUE && below == TRUE)
+        : UNDEFINED;
   }
 
   private static Value not(Value value) {
@@ -79,7 +86,8 @@ public final class Operators {
   }
 
   private static Value compare(Value left, Value right, IntPredicate test) {
-    boolean comparable = left.type() == right.type() && left.type().isPrimitive() && !isNaN(left) && !isNaN(right);
+    boolean comparable =
+        left.type() == right.type() && left.type().isPrimitive() && !isNaN(left) && !isNaN(right);
     return comparable ? Atom.of(test.test(Values.compare(left, right))) : UNDEFINED;
   }
 

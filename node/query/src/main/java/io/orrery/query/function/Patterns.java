@@ -1,15 +1,16 @@
 package io.orrery.query.function;
 
-import java.util.ArrayDeque;
-import io.orrery.query.value.Atom;
-import java.util.function.BiFunction;
-import java.util.Deque;
-import io.orrery.query.QueryLimits;
-import static io.orrery.query.value.Atom.UNDEFINED;
-import io.orrery.query.value.Value;
 import static io.orrery.model.OrreryException.badRequest;
+import static io.orrery.query.value.Atom.UNDEFINED;
+
 import com.google.re2j.Pattern;
 import com.google.re2j.PatternSyntaxException;
+import io.orrery.query.QueryLimits;
+import io.orrery.query.value.Atom;
+import io.orrery.query.value.Value;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.function.BiFunction;
 
 /** Regular expressions and LIKE. Both match in time linear in the text. */
 public final class Patterns {
@@ -37,7 +38,9 @@ public final class Patterns {
   }
 
   static Value like(Arguments a) {
-    return Atom.of(compiled(a, (pattern, escape) -> compile(likeAsRegex(pattern, escape), Pattern.DOTALL)).matches(a.text(0)));
+    return Atom.of(
+        compiled(a, (pattern, escape) -> compile(likeAsRegex(pattern, escape), Pattern.DOTALL))
+            .matches(a.text(0)));
   }
 
   static Value regexMatch(Arguments a) {
@@ -49,14 +52,20 @@ public final class Patterns {
 
   private static Pattern compiled(Arguments a, BiFunction<String, String, Pattern> compile) {
     String options = a.text(2, "");
-    Compiled last = a.site.prepared(1, a.get(1), Compiled.class, text -> new Compiled(options, compile.apply(a.text(1), options)));
+    Compiled last =
+        a.site.prepared(
+            1,
+            a.get(1),
+            Compiled.class,
+            text -> new Compiled(options, compile.apply(a.text(1), options)));
     return last.options().equals(options) ? last.pattern() : compile.apply(a.text(1), options);
   }
 
   private static Pattern regex(String pattern, String modifiers) {
-    int flags = (modifiers.contains("i") ? Pattern.CASE_INSENSITIVE : 0)
-        | (modifiers.contains("m") ? Pattern.MULTILINE : 0)
-        | (modifiers.contains("s") ? Pattern.DOTALL : 0);
+    int flags =
+        (modifiers.contains("i") ? Pattern.CASE_INSENSITIVE : 0)
+            | (modifiers.contains("m") ? Pattern.MULTILINE : 0)
+            | (modifiers.contains("s") ? Pattern.DOTALL : 0);
     return compile(modifiers.contains("x") ? withoutSpace(pattern) : pattern, flags);
   }
 
@@ -65,8 +74,10 @@ public final class Patterns {
     try {
       return Pattern.compile(pattern, flags);
     } catch (PatternSyntaxException e) {
-      throw badRequest("The pattern is not valid: " + e.getDescription()
-          + ". Backreferences and lookaround are not supported.");
+      throw badRequest(
+          "The pattern is not valid: "
+              + e.getDescription()
+              + ". Backreferences and lookaround are not supported.");
     }
   }
 
@@ -103,7 +114,8 @@ public final class Patterns {
     if (!counts.lookingAt()) {
       return 0;
     }
-    return Integer.parseInt(counts.group(counts.group(2) == null || counts.group(2).isEmpty() ? 1 : 2));
+    return Integer.parseInt(
+        counts.group(counts.group(2) == null || counts.group(2).isEmpty() ? 1 : 2));
   }
 
   /** An escape or a character class is one atom. */
@@ -111,7 +123,8 @@ public final class Patterns {
     int at = start;
     if (pattern.charAt(at) == '[') {
       at += pattern.startsWith("^]", at + 1) ? 3 : 2;
-      for (at -= pattern.startsWith("[\\", start) ? 1 : 0; at < pattern.length() && pattern.charAt(at) != ']'; ) {
+      for (at -= pattern.startsWith("[\\", start) ? 1 : 0;
+          at < pattern.length() && pattern.charAt(at) != ']'; ) {
         at += pattern.charAt(at) == '\\' ? 2 : 1;
       }
     } else if (pattern.charAt(at) == '\\') {
@@ -141,7 +154,10 @@ public final class Patterns {
       if (escapes(pattern, at, escape)) {
         regex.append(quote(pattern.charAt(++at)));
       } else if (close > 0) {
-        regex.append('[').append(pattern.substring(at + 1, close).replace("\\", "\\\\").replace("[", "\\[")).append(']');
+        regex
+            .append('[')
+            .append(pattern.substring(at + 1, close).replace("\\", "\\\\").replace("[", "\\["))
+            .append(']');
         at = close;
       } else {
         regex.append(next == '%' ? ".*" : next == '_' ? "." : quote(next));

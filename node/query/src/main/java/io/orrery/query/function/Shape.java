@@ -1,19 +1,21 @@
 package io.orrery.query.function;
 
-import java.util.ArrayList;
-import java.util.List;
-import io.orrery.query.value.Num;
+import static io.orrery.model.OrreryException.badRequest;
+
 import io.orrery.model.OrreryException;
+import io.orrery.query.value.Num;
 import io.orrery.query.value.Text;
 import io.orrery.query.value.Value;
-import static io.orrery.model.OrreryException.badRequest;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * A GeoJSON geometry: its points, its lines, and its polygons as lists of rings.
  *
  * @param problem why it is not valid, or empty
  */
-record Shape(List<Point> points, List<List<Point>> lines, List<List<List<Point>>> polygons, String problem) {
+record Shape(
+    List<Point> points, List<List<Point>> lines, List<List<List<Point>>> polygons, String problem) {
   /** On WGS-84, x is the longitude and y the latitude. */
   record Point(double x, double y) {}
 
@@ -28,7 +30,9 @@ record Shape(List<Point> points, List<List<Point>> lines, List<List<List<Point>>
         switch (type) {
           case "Point", "MultiPoint" -> shape.points.add(point(part, planar));
           case "LineString", "MultiLineString" -> shape.lines.add(line(2, part, planar));
-          case "Polygon", "MultiPolygon" -> shape.polygons.add(atLeast(1, part).stream().map(ring -> ring(ring, planar)).toList());
+          case "Polygon", "MultiPolygon" ->
+              shape.polygons.add(
+                  atLeast(1, part).stream().map(ring -> ring(ring, planar)).toList());
           default -> throw badRequest("The type of the geometry is missing or not supported.");
         }
       }
@@ -59,7 +63,9 @@ record Shape(List<Point> points, List<List<Point>> lines, List<List<List<Point>>
   }
 
   private static Point point(Value position, boolean planar) {
-    if (!(position.at(0) instanceof Num x) || !(position.at(1) instanceof Num y) || !Double.isFinite(x.value() + y.value())) {
+    if (!(position.at(0) instanceof Num x)
+        || !(position.at(1) instanceof Num y)
+        || !Double.isFinite(x.value() + y.value())) {
       throw badRequest("A position must be an array of at least two numbers.");
     }
     if (!planar && Math.abs(y.value()) > 90) {

@@ -1,21 +1,22 @@
 package io.orrery.query.function;
 
-import io.orrery.query.value.Atom;
-import java.util.function.BiPredicate;
 import static io.orrery.query.value.Atom.FALSE;
-import io.orrery.query.value.JsonArray;
-import java.util.List;
-import java.util.Locale;
-import io.orrery.query.value.Num;
-import io.orrery.query.QueryLimits;
-import java.util.StringJoiner;
 import static io.orrery.query.value.Atom.TRUE;
-import io.orrery.query.value.Text;
 import static io.orrery.query.value.Atom.UNDEFINED;
-import io.orrery.query.value.Value;
+
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Iterables;
+import io.orrery.query.QueryLimits;
+import io.orrery.query.value.Atom;
+import io.orrery.query.value.JsonArray;
+import io.orrery.query.value.Num;
+import io.orrery.query.value.Text;
+import io.orrery.query.value.Value;
+import java.util.List;
+import java.util.Locale;
+import java.util.StringJoiner;
+import java.util.function.BiPredicate;
 
 /** Functions of strings. Positions and lengths count UTF-16 code units. */
 final class StringFunctions {
@@ -32,9 +33,18 @@ final class StringFunctions {
     functions.add("UPPER", "s", a -> new Text(a.text(0).toUpperCase(Locale.ROOT)));
     functions.add("REVERSE", "s", a -> new Text(new StringBuilder(a.text(0)).reverse().toString()));
     functions.add("LEFT", "sn", a -> slice(a.text(0), 0, a.whole(1)));
-    functions.add("RIGHT", "sn", a -> slice(a.text(0), a.text(0).length() - clamp(a.whole(1), a.text(0).length()), a.whole(1)));
-    functions.add("SUBSTRING", "sn|n", a -> slice(a.text(0), a.whole(1), a.whole(2, Long.MAX_VALUE)));
-    functions.add("INDEX_OF", "ss|n", a -> Num.of(a.text(0).indexOf(a.text(1), clamp(a.whole(2, 0), a.text(0).length()))));
+    functions.add(
+        "RIGHT",
+        "sn",
+        a ->
+            slice(
+                a.text(0), a.text(0).length() - clamp(a.whole(1), a.text(0).length()), a.whole(1)));
+    functions.add(
+        "SUBSTRING", "sn|n", a -> slice(a.text(0), a.whole(1), a.whole(2, Long.MAX_VALUE)));
+    functions.add(
+        "INDEX_OF",
+        "ss|n",
+        a -> Num.of(a.text(0).indexOf(a.text(1), clamp(a.whole(2, 0), a.text(0).length()))));
     functions.add("LASTINDEXOF", "ss|n", StringFunctions::lastIndexOf);
     functions.add("REPLACE", "sss", StringFunctions::replace);
     functions.add("REPLICATE", "sn", StringFunctions::replicate);
@@ -56,8 +66,12 @@ final class StringFunctions {
     return (int) Math.max(0, Math.min(most, value));
   }
 
-  private static void comparison(Functions functions, String name, BiPredicate<String, String> test) {
-    functions.add(name, "ss|b", a -> Atom.of(test.test(fold(a.text(0), a.flag(2)), fold(a.text(1), a.flag(2)))));
+  private static void comparison(
+      Functions functions, String name, BiPredicate<String, String> test) {
+    functions.add(
+        name,
+        "ss|b",
+        a -> Atom.of(test.test(fold(a.text(0), a.flag(2)), fold(a.text(1), a.flag(2)))));
   }
 
   private static String fold(String text, boolean ignoreCase) {
@@ -66,8 +80,13 @@ final class StringFunctions {
 
   private static Value containsEach(Arguments a, boolean ignoreCase, Atom decisive) {
     String text = fold(a.text(0), ignoreCase);
-    return Operators.junction(decisive, a.from(1),
-        wanted -> wanted instanceof Text part ? Atom.of(text.contains(fold(part.value(), ignoreCase))) : UNDEFINED);
+    return Operators.junction(
+        decisive,
+        a.from(1),
+        wanted ->
+            wanted instanceof Text part
+                ? Atom.of(text.contains(fold(part.value(), ignoreCase)))
+                : UNDEFINED);
   }
 
   private static Value join(List<Value> parts, String separator) {
@@ -104,9 +123,13 @@ final class StringFunctions {
 
   private static Value replicate(Arguments a) {
     double times = a.number(1);
-    boolean allowed = times >= 0 && Double.isFinite(times)
-        && (double) a.whole(1) * a.text(0).length() <= MAX_REPLICATED_CHARS;
-    return allowed ? new Text(a.text(0).repeat(clamp(a.whole(1), MAX_REPLICATED_CHARS))) : UNDEFINED;
+    boolean allowed =
+        times >= 0
+            && Double.isFinite(times)
+            && (double) a.whole(1) * a.text(0).length() <= MAX_REPLICATED_CHARS;
+    return allowed
+        ? new Text(a.text(0).repeat(clamp(a.whole(1), MAX_REPLICATED_CHARS)))
+        : UNDEFINED;
   }
 
   private static CharMatcher trimmed(Arguments a) {

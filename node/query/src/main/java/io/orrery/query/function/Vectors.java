@@ -1,16 +1,17 @@
 package io.orrery.query.function;
 
-import java.util.ArrayList;
+import static io.orrery.model.OrreryException.badRequest;
+import static io.orrery.query.value.Atom.UNDEFINED;
+
 import io.orrery.query.syntax.Expr;
+import io.orrery.query.syntax.Operator;
+import io.orrery.query.value.Num;
+import io.orrery.query.value.Text;
+import io.orrery.query.value.Value;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import io.orrery.query.value.Num;
-import io.orrery.query.syntax.Operator;
-import io.orrery.query.value.Text;
-import static io.orrery.query.value.Atom.UNDEFINED;
-import io.orrery.query.value.Value;
-import static io.orrery.model.OrreryException.badRequest;
 
 /** VectorDistance, computed exactly. */
 public final class Vectors {
@@ -48,25 +49,32 @@ public final class Vectors {
       rightSquared += y.value() * y.value();
       apartSquared += (x.value() - y.value()) * (x.value() - y.value());
     }
-    double result = switch (metric) {
-      case "euclidean" -> Math.sqrt(apartSquared);
-      case "dotproduct" -> dot;
-      default -> dot / Math.sqrt(leftSquared * rightSquared);
-    };
+    double result =
+        switch (metric) {
+          case "euclidean" -> Math.sqrt(apartSquared);
+          case "dotproduct" -> dot;
+          default -> dot / Math.sqrt(leftSquared * rightSquared);
+        };
     return Double.isFinite(result) ? Num.of(result) : UNDEFINED;
   }
 
   private static String metric(CallSite site, Value options) {
-    if (options.get("searchListSizeMultiplier") instanceof Num size && (size.value() < 1 || size.value() > MAX_MULTIPLIER)) {
-      throw badRequest("VectorDistance's searchListSizeMultiplier must be from 1 to " + MAX_MULTIPLIER + ".");
+    if (options.get("searchListSizeMultiplier") instanceof Num size
+        && (size.value() < 1 || size.value() > MAX_MULTIPLIER)) {
+      throw badRequest(
+          "VectorDistance's searchListSizeMultiplier must be from 1 to " + MAX_MULTIPLIER + ".");
     }
     Map<List<String>, String> policy = site.environment.vectorMetrics();
-    String metric = options.get("distanceFunction") instanceof Text chosen
-        ? chosen.value()
-        : policy.getOrDefault(names(site.operands.get(0)), policy.getOrDefault(names(site.operands.get(1)), "cosine"));
+    String metric =
+        options.get("distanceFunction") instanceof Text chosen
+            ? chosen.value()
+            : policy.getOrDefault(
+                names(site.operands.get(0)),
+                policy.getOrDefault(names(site.operands.get(1)), "cosine"));
     String known = metric.toLowerCase(Locale.ROOT);
     if (!List.of("cosine", "dotproduct", "euclidean").contains(known)) {
-      throw badRequest("VectorDistance's distanceFunction must be cosine, dotproduct or euclidean.");
+      throw badRequest(
+          "VectorDistance's distanceFunction must be cosine, dotproduct or euclidean.");
     }
     return known;
   }

@@ -1,10 +1,10 @@
 package io.orrery.query.index;
 
-import java.util.Arrays;
-import com.google.protobuf.ByteString;
-import java.util.List;
 import com.google.common.primitives.Longs;
+import com.google.protobuf.ByteString;
 import io.orrery.query.index.PartitionReader.Direction;
+import java.util.Arrays;
+import java.util.List;
 
 /**
  * Makes positions for a cursor that has no entry to resume from.
@@ -14,12 +14,15 @@ import io.orrery.query.index.PartitionReader.Direction;
 public record Positions(List<Boolean> descending, Direction direction) {
   /** Just ahead of the entry with all these terms and this number. */
   public ByteString before(List<Term> terms, long number) {
-    return of(terms, Longs.toByteArray(direction == Direction.ASCENDING ? Math.max(0, number - 1) : number + 1));
+    return of(
+        terms,
+        Longs.toByteArray(direction == Direction.ASCENDING ? Math.max(0, number - 1) : number + 1));
   }
 
   /** Ahead of every entry that starts with these terms. */
   public ByteString before(List<Term> terms) {
-    return direction == Direction.ASCENDING_WITH_TIES_DESCENDING && terms.size() == descending.size()
+    return direction == Direction.ASCENDING_WITH_TIES_DESCENDING
+            && terms.size() == descending.size()
         ? before(terms, Long.MAX_VALUE)
         : edge(terms, direction == Direction.DESCENDING);
   }

@@ -59,7 +59,8 @@ final class TermCursor implements PartitionReader.IndexCursor {
   @Override
   public boolean skipTo(long number) {
     return walk != null
-        && (number <= number() || settle(arrive(walk, walk.seek(IndexKeys.withNumber(key, number)))));
+        && (number <= number()
+            || settle(arrive(walk, walk.seek(IndexKeys.withNumber(key, number)))));
   }
 
   @Override

@@ -1,10 +1,10 @@
 package io.orrery.query.plan;
 
-import java.util.ArrayList;
 import io.orrery.query.index.CompositeIndex;
-import java.util.List;
 import io.orrery.query.index.Term;
 import io.orrery.query.index.TermRange;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * How far a filter narrows a composite index: by equality on its leading parts, then by a range.
@@ -35,7 +35,10 @@ public record CompositeMatch(CompositeIndex index, List<Term> equal, TermRange n
 
   /** Whether {@link #range} holds only items that pass this part of the filter. */
   public boolean settles(Filter conjunct) {
-    return conjunct instanceof Filter.InRange leaf && leaf.range().exact()
-        && index.parts().stream().limit(equal.size() + 1L).anyMatch(part -> part.path().equals(leaf.path()));
+    return conjunct instanceof Filter.InRange leaf
+        && leaf.range().exact()
+        && index.parts().stream()
+            .limit(equal.size() + 1L)
+            .anyMatch(part -> part.path().equals(leaf.path()));
   }
 }

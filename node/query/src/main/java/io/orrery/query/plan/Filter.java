@@ -1,14 +1,14 @@
 package io.orrery.query.plan;
 
-import java.util.Collections;
+import com.google.common.collect.Lists;
 import io.orrery.query.index.GeoBox;
 import io.orrery.query.index.IndexPath;
-import java.util.List;
-import com.google.common.collect.Lists;
-import org.jspecify.annotations.Nullable;
 import io.orrery.query.index.Term;
 import io.orrery.query.index.TermRange;
 import io.orrery.query.value.Value;
+import java.util.Collections;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Something that must hold of an item for it to give any row, in the terms of indexes. */
 public sealed interface Filter {
@@ -21,7 +21,8 @@ public sealed interface Filter {
    * @param low no term of the range is less, and none is greater than {@code high}
    * @param equal the one value that is wanted, if there is just one
    */
-  record InRange(IndexPath path, TermRange range, Term low, Term high, @Nullable Value equal) implements Filter {}
+  record InRange(IndexPath path, TermRange range, Term low, Term high, @Nullable Value equal)
+      implements Filter {}
 
   /** The item has a shape at a path that touches a box. */
   record Near(IndexPath path, GeoBox box) implements Filter {}
@@ -54,9 +55,12 @@ public sealed interface Filter {
         range = range.intersect(leaf.range());
       } else if (part instanceof Any any && !any.parts().isEmpty() && any.concernsOnly(path)) {
         List<InRange> leaves = Lists.transform(any.parts(), InRange.class::cast);
-        range = range
-            .intersect(TermRange.from(Collections.min(Lists.transform(leaves, InRange::low)), true))
-            .intersect(TermRange.upTo(Collections.max(Lists.transform(leaves, InRange::high)), true));
+        range =
+            range
+                .intersect(
+                    TermRange.from(Collections.min(Lists.transform(leaves, InRange::low)), true))
+                .intersect(
+                    TermRange.upTo(Collections.max(Lists.transform(leaves, InRange::high)), true));
       }
     }
     return range;

@@ -1,20 +1,21 @@
 package io.orrery.query.plan;
 
-import java.util.ArrayList;
-import io.orrery.query.value.Atom;
-import java.util.HashMap;
+import static io.orrery.query.value.Atom.UNDEFINED;
+
 import io.orrery.query.index.IndexPath;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.orrery.query.value.Num;
-import io.orrery.query.syntax.Operator;
-import java.util.stream.Stream;
 import io.orrery.query.index.Term;
 import io.orrery.query.index.TermRange;
+import io.orrery.query.syntax.Operator;
+import io.orrery.query.value.Atom;
+import io.orrery.query.value.Num;
 import io.orrery.query.value.Type;
-import static io.orrery.query.value.Atom.UNDEFINED;
 import io.orrery.query.value.Value;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Makes filters, in their simplest form. */
 final class Filters {
@@ -28,8 +29,10 @@ final class Filters {
     List<Filter> parts = new ArrayList<>();
     Map<IndexPath, Integer> rangeIndexes = new HashMap<>();
     for (Filter part : filters.stream().flatMap(filter -> filter.conjuncts().stream()).toList()) {
-      Integer earlier = part instanceof Filter.InRange leaf && !leaf.path().passesThroughArray()
-          ? rangeIndexes.putIfAbsent(leaf.path(), parts.size()) : null;
+      Integer earlier =
+          part instanceof Filter.InRange leaf && !leaf.path().passesThroughArray()
+              ? rangeIndexes.putIfAbsent(leaf.path(), parts.size())
+              : null;
       if (earlier == null) {
         parts.add(part);
         continue;
@@ -44,9 +47,15 @@ final class Filters {
   }
 
   static Filter any(List<Filter> filters) {
-    List<Filter> parts = filters.stream()
-        .flatMap(filter -> filter instanceof Filter.Any any ? any.parts().stream() : Stream.of(filter)).toList();
-    return parts.contains(ALWAYS) ? ALWAYS : parts.size() == 1 ? parts.get(0) : new Filter.Any(parts);
+    List<Filter> parts =
+        filters.stream()
+            .flatMap(
+                filter ->
+                    filter instanceof Filter.Any any ? any.parts().stream() : Stream.of(filter))
+            .toList();
+    return parts.contains(ALWAYS)
+        ? ALWAYS
+        : parts.size() == 1 ? parts.get(0) : new Filter.Any(parts);
   }
 
   /** The filter is necessary but not enough. */
@@ -87,19 +96,37 @@ final class Filters {
     }
     Term term = Terms.of(value);
     return switch (operator) {
-      case GREATER, AT_LEAST -> leaf(path, TermRange.above(term, operator == Operator.AT_LEAST), term, Terms.ceiling(term.type()), null);
-      case LESS, AT_MOST -> leaf(path, TermRange.below(term, operator == Operator.AT_MOST), Terms.least(term.type()), term, null);
+      case GREATER, AT_LEAST ->
+          leaf(
+              path,
+              TermRange.above(term, operator == Operator.AT_LEAST),
+              term,
+              Terms.ceiling(term.type()),
+              null);
+      case LESS, AT_MOST ->
+          leaf(
+              path,
+              TermRange.below(term, operator == Operator.AT_MOST),
+              Terms.least(term.type()),
+              term,
+              null);
       default -> equal(path, value);
     };
   }
 
-  private static Filter leaf(ItemPath path, TermRange range, Term low, Term high, @Nullable Value equal) {
+  private static Filter leaf(
+      ItemPath path, TermRange range, Term low, Term high, @Nullable Value equal) {
     Filter leaf = new Filter.InRange(path.indexPath(), range, low, high, equal);
     return path.steps().stream().anyMatch(Num.class::isInstance) ? loosely(leaf) : leaf;
   }
 
   private static Filter.InRange intersect(Filter.InRange one, Filter.InRange other) {
     Filter.InRange narrower = one.equal() != null ? one : other;
-    return new Filter.InRange(one.path(), one.range().intersect(other.range()), narrower.low(), narrower.high(), narrower.equal());
+    return new Filter.InRange(
+        one.path(),
+        one.range().intersect(other.range()),
+        narrower.low(),
+        narrower.high(),
+        narrower.equal());
   }
 }

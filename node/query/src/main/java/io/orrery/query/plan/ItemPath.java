@@ -1,15 +1,15 @@
 package io.orrery.query.plan;
 
-import io.orrery.query.value.Atom;
-import io.orrery.query.index.IndexPath;
-import io.orrery.query.value.JsonObject;
-import java.util.List;
 import com.google.common.collect.Lists;
-import io.orrery.query.syntax.Operator;
 import io.orrery.query.function.Operators;
-import java.util.stream.Stream;
+import io.orrery.query.index.IndexPath;
+import io.orrery.query.syntax.Operator;
+import io.orrery.query.value.Atom;
+import io.orrery.query.value.JsonObject;
 import io.orrery.query.value.Text;
 import io.orrery.query.value.Value;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** A way into an item. A step is a name, an index, or null for each element of an array. */
 public record ItemPath(List<Value> steps) {

@@ -1,26 +1,27 @@
 package io.orrery.query.plan;
 
-import java.util.ArrayList;
-import java.util.Comparator;
-import io.orrery.proto.EffectiveKeys;
-import java.util.HashSet;
-import io.orrery.query.index.IndexPath;
-import io.orrery.query.KeyRange;
-import java.util.List;
-import com.google.common.collect.Lists;
-import org.jspecify.annotations.Nullable;
-import io.orrery.query.value.Num;
-import java.util.Objects;
-import io.orrery.query.QueryTarget;
-import java.util.Set;
 import static io.orrery.query.value.Atom.TRUE;
-import io.orrery.query.value.Text;
-import io.orrery.query.value.Value;
+
+import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
+import io.orrery.proto.EffectiveKeys;
 import io.orrery.proto.api.KeyScheme;
 import io.orrery.proto.api.KeyValue;
 import io.orrery.proto.api.Nothing;
 import io.orrery.proto.api.PartitionKey;
+import io.orrery.query.KeyRange;
+import io.orrery.query.QueryTarget;
+import io.orrery.query.index.IndexPath;
+import io.orrery.query.value.Num;
+import io.orrery.query.value.Text;
+import io.orrery.query.value.Value;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Works out which partition keys a filter allows. */
 public final class Pruning {
@@ -44,11 +45,16 @@ public final class Pruning {
       levels.add(values);
     }
     KeyScheme scheme = target.container().getKeyScheme();
-    if (levels.isEmpty() || (levels.size() < target.keyPaths().size() && scheme != KeyScheme.MULTI_HASH)) {
+    if (levels.isEmpty()
+        || (levels.size() < target.keyPaths().size() && scheme != KeyScheme.MULTI_HASH)) {
       return List.of(KeyRange.ALL);
     }
     return Sets.cartesianProduct(levels).stream()
-        .map(values -> PartitionKey.newBuilder().addAllValues(Lists.transform(values, Pruning::keyValue)).build())
+        .map(
+            values ->
+                PartitionKey.newBuilder()
+                    .addAllValues(Lists.transform(values, Pruning::keyValue))
+                    .build())
         .map(key -> KeyRange.ofPrefix(EffectiveKeys.of(scheme, key)))
         .distinct()
         .sorted(Comparator.comparing(KeyRange::min))
@@ -61,8 +67,9 @@ public final class Pruning {
   }
 
   static boolean isWholeKey(KeyRange range, QueryTarget target) {
-    return range.isPrefix() && (target.container().getKeyScheme() != KeyScheme.MULTI_HASH
-        || range.min().length() == HEX_DIGITS_PER_LEVEL * target.keyPaths().size());
+    return range.isPrefix()
+        && (target.container().getKeyScheme() != KeyScheme.MULTI_HASH
+            || range.min().length() == HEX_DIGITS_PER_LEVEL * target.keyPaths().size());
   }
 
   /** Null if any value may be. */
@@ -82,8 +89,11 @@ public final class Pruning {
       return union;
     }
     return filter instanceof Filter.All all
-        ? all.parts().stream().map(part -> allowed(part, path)).filter(Objects::nonNull)
-            .reduce((one, other) -> Sets.intersection(one, other).immutableCopy()).orElse(null)
+        ? all.parts().stream()
+            .map(part -> allowed(part, path))
+            .filter(Objects::nonNull)
+            .reduce((one, other) -> Sets.intersection(one, other).immutableCopy())
+            .orElse(null)
         : null;
   }
 

@@ -1,22 +1,23 @@
 package io.orrery.query.plan;
 
-import io.orrery.query.function.Aggregate;
-import java.util.ArrayList;
+import static io.orrery.model.OrreryException.badRequest;
+
+import com.google.common.collect.Lists;
+import io.orrery.model.OrreryException;
 import io.orrery.query.eval.Block;
 import io.orrery.query.eval.Compiler;
-import io.orrery.query.syntax.Expr;
 import io.orrery.query.eval.Frame;
+import io.orrery.query.function.Aggregate;
+import io.orrery.query.syntax.Expr;
+import io.orrery.query.syntax.Select;
+import io.orrery.query.value.Num;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import com.google.common.collect.Lists;
-import org.jspecify.annotations.Nullable;
-import io.orrery.query.value.Num;
 import java.util.Objects;
-import io.orrery.model.OrreryException;
-import io.orrery.query.syntax.Select;
 import java.util.Set;
 import java.util.stream.Stream;
-import static io.orrery.model.OrreryException.badRequest;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One stage of a query. Most have one, which reads items. If a query needs every row of another
@@ -46,7 +47,16 @@ public final class QueryPlan {
     if (distinctInput) {
       input = new QueryPlan(written.withDistinct(false).withWindow(Select.Window.ALL), compiler);
       List<Select.Source> from = List.of(new Select.Source("row", INPUT, false));
-      select = new Select(false, Select.Projection.value(new Expr.Name("row")), from, null, List.of(), List.of(), false, written.window());
+      select =
+          new Select(
+              false,
+              Select.Projection.value(new Expr.Name("row")),
+              from,
+              null,
+              List.of(),
+              List.of(),
+              false,
+              written.window());
     } else {
       select = detachInput(written).withDistinct(written.distinct() && !selectsStoredItem(written));
     }
@@ -56,7 +66,10 @@ public final class QueryPlan {
     Ordering asked = Ordering.of(select, analysis, compiler);
     ordering = block.isGrouped() ? Ordering.NONE : asked;
     offset = count("OFFSET", select.window().offset(), 0);
-    limit = Math.min(count("TOP", select.window().top(), Long.MAX_VALUE), count("LIMIT", select.window().limit(), Long.MAX_VALUE));
+    limit =
+        Math.min(
+            count("TOP", select.window().top(), Long.MAX_VALUE),
+            count("LIMIT", select.window().limit(), Long.MAX_VALUE));
   }
 
   public @Nullable QueryPlan input() {
@@ -84,7 +97,8 @@ public final class QueryPlan {
   }
 
   public boolean needsMerge() {
-    return innermost().readsItems() && (input != null || isGrouped() || !ordering.isEmpty() || isWindowed());
+    return innermost().readsItems()
+        && (input != null || isGrouped() || !ordering.isEmpty() || isWindowed());
   }
 
   /** DISTINCT counts, as a grouping by the whole row. */
@@ -131,16 +145,24 @@ public final class QueryPlan {
     if (!hasOneRowPerItem() || (!block.isGrouped() && !ordering.isEmpty())) {
       return null;
     }
-    Stream.concat(Stream.of(select.row(), select.where()).filter(Objects::nonNull), select.groupBy().stream())
+    Stream.concat(
+            Stream.of(select.row(), select.where()).filter(Objects::nonNull),
+            select.groupBy().stream())
         .forEach(expression -> collectPaths(expression, paths));
     return paths.size() == 1 && paths.iterator().next().isPlain() ? paths.iterator().next() : null;
   }
 
   /** Whether only the least and greatest values at {@link #onlyPath} matter. */
   public boolean needsOnlyExtremes() {
-    return block.isGrouped() && !block.hasKeys()
-        && !select.row().contains(part -> Aggregate.of(part) != null
-            && !((part.calls("MIN") || part.calls("MAX")) && analysis.path(part.operands().get(0)) != null));
+    return block.isGrouped()
+        && !block.hasKeys()
+        && !select
+            .row()
+            .contains(
+                part ->
+                    Aggregate.of(part) != null
+                        && !((part.calls("MIN") || part.calls("MAX"))
+                            && analysis.path(part.operands().get(0)) != null));
   }
 
   Select written() {
@@ -148,7 +170,9 @@ public final class QueryPlan {
   }
 
   static boolean startsFromWholeItem(Select select) {
-    return !select.from().isEmpty() && select.from().get(0).of() instanceof Expr.Name && !select.from().get(0).each();
+    return !select.from().isEmpty()
+        && select.from().get(0).of() instanceof Expr.Name
+        && !select.from().get(0).each();
   }
 
   private boolean hasOneRowPerItem() {
@@ -186,10 +210,14 @@ public final class QueryPlan {
     if (count == null) {
       return otherwise;
     }
-    if (compiler.constant(count) instanceof Num number && number.isInteger() && number.whole() >= 0 && number.whole() <= MAX_COUNT) {
+    if (compiler.constant(count) instanceof Num number
+        && number.isInteger()
+        && number.whole() >= 0
+        && number.whole() <= MAX_COUNT) {
       return number.whole();
     }
-    throw badRequest("The count of " + clause + " must be a whole number from 0 to " + MAX_COUNT + ".");
+    throw badRequest(
+        "The count of " + clause + " must be a whole number from 0 to " + MAX_COUNT + ".");
   }
 
   private static boolean readsItems(Select select) {
@@ -202,7 +230,9 @@ public final class QueryPlan {
 
   /** Items differ in their _rid. */
   private static boolean selectsStoredItem(Select select) {
-    return select.from().size() == 1 && startsFromWholeItem(select) && select.groupBy().isEmpty()
+    return select.from().size() == 1
+        && startsFromWholeItem(select)
+        && select.groupBy().isEmpty()
         && select.row().equals(new Expr.Name(select.from().get(0).alias()));
   }
 
@@ -210,7 +240,8 @@ public final class QueryPlan {
   private static boolean distinctFitsOneStage(Select select) {
     List<Expr> columns = Lists.transform(select.projection().columns(), Select.Column::value);
     return !Aggregate.groups(select)
-        && (selectsStoredItem(select) || columns.containsAll(Lists.transform(select.orderBy(), Select.SortKey::value)));
+        && (selectsStoredItem(select)
+            || columns.containsAll(Lists.transform(select.orderBy(), Select.SortKey::value)));
   }
 
   private static void checkClauses(Select select) {

@@ -1,12 +1,13 @@
 package io.orrery.query.plan;
 
+import static io.orrery.query.value.Atom.TRUE;
+import static io.orrery.query.value.Atom.UNDEFINED;
+
+import io.orrery.query.index.Term;
 import io.orrery.query.value.Atom;
 import io.orrery.query.value.JsonArray;
 import io.orrery.query.value.Num;
-import static io.orrery.query.value.Atom.TRUE;
-import io.orrery.query.index.Term;
 import io.orrery.query.value.Text;
-import static io.orrery.query.value.Atom.UNDEFINED;
 import io.orrery.query.value.Value;
 import io.orrery.query.value.Values;
 

@@ -1,10 +1,10 @@
 package io.orrery.query.run;
 
+import com.google.common.hash.Hashing;
 import com.google.protobuf.ByteString;
+import io.orrery.query.value.Value;
 import java.util.List;
 import java.util.function.Supplier;
-import io.orrery.query.value.Value;
-import com.google.common.hash.Hashing;
 
 /**
  * An item that may match. Nothing is loaded until it is asked for, which must be before the next.
@@ -17,7 +17,8 @@ record Candidate(long number, Supplier<ByteString> place, Supplier<Value> item, 
   }
 
   Position position() {
-    long hash = Hashing.murmur3_32_fixed().hashBytes(place.get().asReadOnlyByteBuffer()).padToLong();
+    long hash =
+        Hashing.murmur3_32_fixed().hashBytes(place.get().asReadOnlyByteBuffer()).padToLong();
     return new Position(keys, number, hash, 0);
   }
 }

@@ -1,7 +1,7 @@
 package io.orrery.query.run;
 
-import org.jspecify.annotations.Nullable;
 import io.orrery.query.value.Value;
+import org.jspecify.annotations.Nullable;
 
 /** Items that may match, one after another. */
 interface Candidates extends AutoCloseable {

@@ -1,22 +1,23 @@
 package io.orrery.query.run;
 
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Collection;
-import java.util.concurrent.CompletableFuture;
-import java.util.Deque;
-import java.time.Duration;
-import java.util.function.Function;
-import io.orrery.query.value.JsonArray;
+import static io.orrery.query.value.Atom.UNDEFINED;
+
 import io.orrery.query.KeyRange;
-import java.util.List;
 import io.orrery.query.Page;
 import io.orrery.query.PageRequest;
 import io.orrery.query.QueryMetrics;
 import io.orrery.query.plan.QueryPlan;
+import io.orrery.query.value.JsonArray;
 import io.orrery.query.value.Text;
-import static io.orrery.query.value.Atom.UNDEFINED;
 import io.orrery.query.value.Value;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 
 /** The partitions that one page draws on, and what asking them has cost. */
 public final class Fanout {
@@ -37,7 +38,11 @@ public final class Fanout {
   private QueryMetrics spent = QueryMetrics.NONE;
 
   /** Only the keys in {@code keyRanges} can match the query. */
-  public Fanout(List<KeyRange> partitions, List<KeyRange> keyRanges, PageRequest request, Function<PageRequest, CompletableFuture<Page>> fetch) {
+  public Fanout(
+      List<KeyRange> partitions,
+      List<KeyRange> keyRanges,
+      PageRequest request,
+      Function<PageRequest, CompletableFuture<Page>> fetch) {
     this.partitions = partitions;
     this.keyRanges = keyRanges;
     this.request = request;
@@ -48,10 +53,15 @@ public final class Fanout {
   /** Treats items in memory as the only partition. */
   public static Fanout overList(QueryPlan plan, List<Value> items, PageRequest request) {
     List<KeyRange> all = List.of(request.range());
-    return new Fanout(all, all, request, part -> {
-      Meter meter = new Meter(part);
-      return CompletableFuture.completedFuture(new PartialRun(plan, new ListSource(plan, items, meter), part, meter).page());
-    });
+    return new Fanout(
+        all,
+        all,
+        request,
+        part -> {
+          Meter meter = new Meter(part);
+          return CompletableFuture.completedFuture(
+              new PartialRun(plan, new ListSource(plan, items, meter), part, meter).page());
+        });
   }
 
   /** The same partitions, for another request. */
@@ -63,13 +73,18 @@ public final class Fanout {
   List<Segment> segments(Value json) {
     List<Segment> segments = new ArrayList<>();
     String previous = "";
-    for (Value saved : json.isDefined() ? json.elements() : List.of(toJson(new Segment(KeyRange.ALL, UNDEFINED)))) {
+    for (Value saved :
+        json.isDefined()
+            ? json.elements()
+            : List.of(toJson(new Segment(KeyRange.ALL, UNDEFINED)))) {
       KeyRange range = new KeyRange(Tokens.text(saved.at(0)), Tokens.text(saved.at(1)));
       if (range.min().compareTo(previous) < 0 || range.max().compareTo(range.min()) <= 0) {
         throw Tokens.invalid();
       }
       previous = range.max();
-      range.intersect(request.range().intersect(partitions)).forEach(part -> segments.add(new Segment(part, saved.at(2))));
+      range
+          .intersect(request.range().intersect(partitions))
+          .forEach(part -> segments.add(new Segment(part, saved.at(2))));
     }
     return segments;
   }
@@ -79,8 +94,16 @@ public final class Fanout {
     Deque<Segment> joined = new ArrayDeque<>();
     for (Segment next : segments) {
       Segment last = joined.peekLast();
-      boolean joins = last != null && last.range().max().equals(next.range().min()) && last.cursor().equals(next.cursor());
-      joined.add(joins ? new Segment(new KeyRange(joined.removeLast().range().min(), next.range().max()), next.cursor()) : next);
+      boolean joins =
+          last != null
+              && last.range().max().equals(next.range().min())
+              && last.cursor().equals(next.cursor());
+      joined.add(
+          joins
+              ? new Segment(
+                  new KeyRange(joined.removeLast().range().min(), next.range().max()),
+                  next.cursor())
+              : next);
     }
     return JsonArray.of(joined.stream().map(Fanout::toJson).toList());
   }
@@ -95,11 +118,13 @@ public final class Fanout {
       return CompletableFuture.completedFuture(NOTHING);
     }
     Duration time = hurried ? Duration.ofNanos(Math.max(0, meter.nanosLeft())) : request.time();
-    return fetch.apply(new PageRequest(range, wanted, Tokens.inner(resume), "", time, request.cancelled()))
-        .thenApply(page -> {
-          spend(page.metrics());
-          return page;
-        });
+    return fetch
+        .apply(new PageRequest(range, wanted, Tokens.inner(resume), "", time, request.cancelled()))
+        .thenApply(
+            page -> {
+              spend(page.metrics());
+              return page;
+            });
   }
 
   synchronized void spend(QueryMetrics metrics) {
@@ -111,6 +136,7 @@ public final class Fanout {
   }
 
   private static Value toJson(Segment segment) {
-    return JsonArray.of(new Text(segment.range().min()), new Text(segment.range().max()), segment.cursor());
+    return JsonArray.of(
+        new Text(segment.range().min()), new Text(segment.range().max()), segment.cursor());
   }
 }

@@ -1,8 +1,8 @@
 package io.orrery.query.run;
 
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.List;
 import java.util.function.Supplier;
 
 /** Loops and waits over futures. */
@@ -30,21 +30,23 @@ public final class Futures {
         .thenApply(done -> futures.stream().map(CompletableFuture::join).toList());
   }
 
-  private static void resume(Supplier<CompletableFuture<Boolean>> step, CompletableFuture<Void> done) {
+  private static void resume(
+      Supplier<CompletableFuture<Boolean>> step, CompletableFuture<Void> done) {
     try {
       CompletableFuture<Boolean> more = step.get();
       while (more.isDone() && more.join()) {
         more = step.get();
       }
-      more.whenComplete((again, failure) -> {
-        if (failure != null) {
-          done.completeExceptionally(failure);
-        } else if (again) {
-          resume(step, done);
-        } else {
-          done.complete(null);
-        }
-      });
+      more.whenComplete(
+          (again, failure) -> {
+            if (failure != null) {
+              done.completeExceptionally(failure);
+            } else if (again) {
+              resume(step, done);
+            } else {
+              done.complete(null);
+            }
+          });
     } catch (RuntimeException | Error e) {
       done.completeExceptionally(e);
     }

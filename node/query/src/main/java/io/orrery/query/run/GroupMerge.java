@@ -1,15 +1,16 @@
 package io.orrery.query.run;
 
-import java.util.ArrayList;
-import io.orrery.query.value.CompactJson;
-import java.util.concurrent.CompletableFuture;
-import io.orrery.query.value.JsonArray;
-import java.util.List;
-import io.orrery.query.plan.QueryPlan;
 import static io.orrery.query.value.Atom.UNDEFINED;
+
+import io.orrery.query.plan.QueryPlan;
+import io.orrery.query.run.Fanout.Segment;
+import io.orrery.query.value.CompactJson;
+import io.orrery.query.value.JsonArray;
 import io.orrery.query.value.Value;
 import io.orrery.query.value.Values;
-import io.orrery.query.run.Fanout.Segment;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 
 /**
  * Reads every partition to the end for one page of groups. When time runs out it hands back the
@@ -38,23 +39,30 @@ final class GroupMerge extends Merge {
 
   @Override
   CompletableFuture<Boolean> step() {
-    return Futures.all(pending.stream().map(next -> fanout.fetch(next.range(), JsonArray.of(from, next.cursor()), wanted, hurried)).toList())
-        .thenApply(pages -> {
-          List<Segment> unfinished = new ArrayList<>();
-          for (int i = 0; i < pages.size(); i++) {
-            pages.get(i).rows().forEach(groups -> table.merge(CompactJson.read(groups)));
-            if (!pages.get(i).continuation().isEmpty()) {
-              unfinished.add(pending.get(i).after(pages.get(i)));
-            }
-          }
-          pending = unfinished;
-          if (pending.isEmpty()) {
-            rows.addAll(table.rows(plan.newFrame(fanout.meter::checkCancelled)));
-            return false;
-          }
-          hurried = !fanout.meter.outOfTime();
-          return hurried || Tokens.inner(state()).length() > MOST_STATE_CHARS;
-        });
+    return Futures.all(
+            pending.stream()
+                .map(
+                    next ->
+                        fanout.fetch(
+                            next.range(), JsonArray.of(from, next.cursor()), wanted, hurried))
+                .toList())
+        .thenApply(
+            pages -> {
+              List<Segment> unfinished = new ArrayList<>();
+              for (int i = 0; i < pages.size(); i++) {
+                pages.get(i).rows().forEach(groups -> table.merge(CompactJson.read(groups)));
+                if (!pages.get(i).continuation().isEmpty()) {
+                  unfinished.add(pending.get(i).after(pages.get(i)));
+                }
+              }
+              pending = unfinished;
+              if (pending.isEmpty()) {
+                rows.addAll(table.rows(plan.newFrame(fanout.meter::checkCancelled)));
+                return false;
+              }
+              hurried = !fanout.meter.outOfTime();
+              return hurried || Tokens.inner(state()).length() > MOST_STATE_CHARS;
+            });
   }
 
   @Override

@@ -1,26 +1,27 @@
 package io.orrery.query.run;
 
-import io.orrery.query.function.Accumulator;
-import java.util.ArrayList;
-import io.orrery.query.value.Atom;
-import io.orrery.query.eval.Block;
-import java.nio.ByteBuffer;
+import static io.orrery.query.value.Atom.UNDEFINED;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Lists;
+import com.google.common.hash.Hashing;
 import com.google.protobuf.ByteString;
+import io.orrery.query.eval.Block;
 import io.orrery.query.eval.Frame;
 import io.orrery.query.eval.Group;
+import io.orrery.query.function.Accumulator;
+import io.orrery.query.plan.QueryPlan;
+import io.orrery.query.value.Atom;
 import io.orrery.query.value.JsonArray;
 import io.orrery.query.value.JsonWriter;
-import java.util.List;
-import com.google.common.collect.Lists;
-import org.jspecify.annotations.Nullable;
 import io.orrery.query.value.Num;
-import io.orrery.query.plan.QueryPlan;
 import io.orrery.query.value.Text;
-import static io.orrery.query.value.Atom.UNDEFINED;
 import io.orrery.query.value.Value;
 import io.orrery.query.value.Values;
-import static java.util.Objects.requireNonNull;
-import com.google.common.hash.Hashing;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The groups of one page: the first few in the order of their keys, from a given key on. That order
@@ -74,13 +75,22 @@ final class GroupTable {
   }
 
   void addCount(long count) {
-    requireNonNull(find(List.of(), List.of())).accumulators().forEach(counter -> counter.addCount(count));
+    requireNonNull(find(List.of(), List.of()))
+        .accumulators()
+        .forEach(counter -> counter.addCount(count));
   }
 
   Value toJson() {
     List<Value> all = new ArrayList<>();
-    groups.entries().forEach((key, group) -> all.add(JsonArray.of(
-        Values.box(key), Values.box(group.values()), JsonArray.of(Lists.transform(group.accumulators(), Accumulator::state)))));
+    groups
+        .entries()
+        .forEach(
+            (key, group) ->
+                all.add(
+                    JsonArray.of(
+                        Values.box(key),
+                        Values.box(group.values()),
+                        JsonArray.of(Lists.transform(group.accumulators(), Accumulator::state)))));
     List<Value> cutoff = groups.cutoff();
     return JsonArray.of(JsonArray.of(all), cutoff == null ? UNDEFINED : Values.box(cutoff));
   }
@@ -110,7 +120,9 @@ final class GroupTable {
       find(List.of(), List.of());
     }
     return groups.entries().values().stream()
-        .map(group -> block.isGrouped() ? block.row(frame.at(UNDEFINED), group) : group.values().get(0))
+        .map(
+            group ->
+                block.isGrouped() ? block.row(frame.at(UNDEFINED), group) : group.values().get(0))
         .filter(Value::isDefined)
         .map(JsonWriter::bytes)
         .toList();
@@ -127,7 +139,10 @@ final class GroupTable {
   }
 
   private List<Value> key(List<Value> values, Value item) {
-    List<Value> key = plan.ordering().isEmpty() ? new ArrayList<>(values.size()) : new ArrayList<>(plan.ordering().keysOf(item));
+    List<Value> key =
+        plan.ordering().isEmpty()
+            ? new ArrayList<>(values.size())
+            : new ArrayList<>(plan.ordering().keysOf(item));
     for (Value value : values) {
       key.add(abridge(value));
     }
@@ -136,12 +151,17 @@ final class GroupTable {
 
   /** Keys end up in continuations, so a large one is replaced by its hash. */
   private static Value abridge(Value value) {
-    boolean small = value instanceof Text text ? text.value().length() <= LONGEST_KEY_CHARS : value instanceof Num || value instanceof Atom;
+    boolean small =
+        value instanceof Text text
+            ? text.value().length() <= LONGEST_KEY_CHARS
+            : value instanceof Num || value instanceof Atom;
     if (small) {
       return value;
     }
-    ByteBuffer hash = ByteBuffer.wrap(Hashing.murmur3_128().hashObject(value, Values::digest).asBytes());
+    ByteBuffer hash =
+        ByteBuffer.wrap(Hashing.murmur3_128().hashObject(value, Values::digest).asBytes());
     // Four halves, because numbers compare as doubles.
-    return JsonArray.of(Num.of(hash.getInt()), Num.of(hash.getInt()), Num.of(hash.getInt()), Num.of(hash.getInt()));
+    return JsonArray.of(
+        Num.of(hash.getInt()), Num.of(hash.getInt()), Num.of(hash.getInt()), Num.of(hash.getInt()));
   }
 }

@@ -1,15 +1,15 @@
 package io.orrery.query.run;
 
-import java.util.ArrayList;
 import com.google.common.collect.Lists;
 import com.google.protobuf.ByteString;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.stream.Stream;
+import io.orrery.query.index.PartitionReader.IndexCursor;
 import io.orrery.query.index.Term;
 import io.orrery.query.plan.Terms;
-import io.orrery.query.index.PartitionReader.IndexCursor;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.LongPredicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Reads items in the order of an index, sorting in memory only the runs that it leaves open. */
 final class IndexOrder implements Candidates {
@@ -21,7 +21,12 @@ final class IndexOrder implements Candidates {
   private IndexCursor cursor;
   private Candidates run = () -> null;
 
-  IndexOrder(StoredItems items, SortIndex index, MemorySort sort, LongPredicate mayMatch, @Nullable Position from) {
+  IndexOrder(
+      StoredItems items,
+      SortIndex index,
+      MemorySort sort,
+      LongPredicate mayMatch,
+      @Nullable Position from) {
     this.items = items;
     this.index = index;
     this.sort = sort;
@@ -42,7 +47,11 @@ final class IndexOrder implements Candidates {
       List<Term> terms = cursor.terms();
       List<Term> shared = index.unsortedRun(terms);
       if (shared.isEmpty()) {
-        found = entry.withKeys(new ArrayList<>(Lists.transform(terms.subList(index.fixed().size(), terms.size()), Terms::sortKey)));
+        found =
+            entry.withKeys(
+                new ArrayList<>(
+                    Lists.transform(
+                        terms.subList(index.fixed().size(), terms.size()), Terms::sortKey)));
         found = precedesStart(found) ? null : found;
       } else {
         cursor.close();
@@ -60,14 +69,18 @@ final class IndexOrder implements Candidates {
   }
 
   private ByteString before(Position position) {
-    List<Term> terms = Stream.concat(index.fixed().stream(), position.keys().stream().map(Terms::of)).toList();
+    List<Term> terms =
+        Stream.concat(index.fixed().stream(), position.keys().stream().map(Terms::of)).toList();
     List<Term> shared = index.unsortedRun(terms);
-    return shared.isEmpty() ? index.positions().before(terms, position.number()) : index.positions().before(shared);
+    return shared.isEmpty()
+        ? index.positions().before(terms, position.number())
+        : index.positions().before(shared);
   }
 
   /** Another partition's item can have the same keys and number, and so be the start. */
   private boolean precedesStart(Candidate candidate) {
-    return from != null && candidate.number() == from.number()
+    return from != null
+        && candidate.number() == from.number()
         && Position.order(sort.ordering()).compare(candidate.position(), from.atRow(0)) < 0;
   }
 
@@ -88,7 +101,9 @@ final class IndexOrder implements Candidates {
     @Override
     public @Nullable Candidate next() {
       Candidate found = null;
-      while (found == null && entries.next() && entries.terms().subList(0, shared.size()).equals(shared)) {
+      while (found == null
+          && entries.next()
+          && entries.terms().subList(0, shared.size()).equals(shared)) {
         found = entry(entries);
       }
       return found;

@@ -1,22 +1,22 @@
 package io.orrery.query.run;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import io.orrery.query.value.Atom;
 import com.google.protobuf.ByteString;
 import io.orrery.query.plan.Filter;
 import io.orrery.query.plan.ItemPath;
-import java.util.Iterator;
-import io.orrery.query.value.JsonArray;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.orrery.query.value.Num;
 import io.orrery.query.plan.Ordering;
 import io.orrery.query.plan.QueryPlan;
-import java.util.stream.Stream;
+import io.orrery.query.run.Postings.Numbers;
+import io.orrery.query.value.Atom;
+import io.orrery.query.value.JsonArray;
+import io.orrery.query.value.Num;
 import io.orrery.query.value.Text;
 import io.orrery.query.value.Value;
-import io.orrery.query.run.Postings.Numbers;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Chooses how to read a partition. Items come by place from a scan, by number from postings, or by
@@ -77,7 +77,8 @@ final class IndexedSource implements ItemSource {
       }
       Numbers found = postings.find(filter, NARROW);
       found = found != null ? found : postings.find(filter, wide());
-      return byNumber(postings, found != null ? found : postings.everything(), Tokens.count(cursor.at(1)));
+      return byNumber(
+          postings, found != null ? found : postings.everything(), Tokens.count(cursor.at(1)));
     } catch (RuntimeException e) {
       postings.close();
       throw e;
@@ -88,21 +89,27 @@ final class IndexedSource implements ItemSource {
   public Candidates ordered(Ordering ordering, @Nullable Position from, int wanted) {
     MemorySort sort = new MemorySort(plan, meter, ordering, wanted);
     SortIndex index = SortIndex.choose(items.reader, ordering, filter);
-    boolean settled = index != null && filter.conjuncts().stream().allMatch(part -> index.narrows(part, filter));
+    boolean settled =
+        index != null && filter.conjuncts().stream().allMatch(part -> index.narrows(part, filter));
     boolean partOfPartition = items.isKeyed() && !items.isWholePartition();
     if (partOfPartition && (index == null || index.fixed().isEmpty()) && items.atMost(SMALL)) {
       return sort.of(() -> items.scan(ByteString.EMPTY), from);
     }
     long[] numbers = settled ? null : numbers(index == null ? wide() : NARROW);
     if (numbers == null) {
-      return index == null ? sort.of(() -> items.scan(ByteString.EMPTY), from) : new IndexOrder(items, index, sort, number -> true, from);
+      return index == null
+          ? sort.of(() -> items.scan(ByteString.EMPTY), from)
+          : new IndexOrder(items, index, sort, number -> true, from);
     }
     // Walking the index passes over every entry that does not match, but loads only what it needs.
-    double entriesWalked = (double) wanted * (double) items.reader.itemCount() / Math.max(1, numbers.length);
+    double entriesWalked =
+        (double) wanted * (double) items.reader.itemCount() / Math.max(1, numbers.length);
     if (index == null || numbers.length <= 2 * wanted || entriesWalked > 20.0 * numbers.length) {
-      return sort.of(() -> byNumber(new Postings(items.reader, meter), Numbers.of(numbers, false), 0), from);
+      return sort.of(
+          () -> byNumber(new Postings(items.reader, meter), Numbers.of(numbers, false), 0), from);
     }
-    return new IndexOrder(items, index, sort, number -> Arrays.binarySearch(numbers, number) >= 0, from);
+    return new IndexOrder(
+        items, index, sort, number -> Arrays.binarySearch(numbers, number) >= 0, from);
   }
 
   private Candidates choose(Postings postings, int wanted) {
@@ -122,7 +129,9 @@ final class IndexedSource implements ItemSource {
     if (found == null) {
       postings.close();
       for (Filter part : items.isKeyed() ? List.<Filter>of() : filter.conjuncts()) {
-        if (part instanceof Filter.InRange leaf && !leaf.path().passesThroughArray() && items.reader.covers(leaf.path())) {
+        if (part instanceof Filter.InRange leaf
+            && !leaf.path().passesThroughArray()
+            && items.reader.covers(leaf.path())) {
           return byValue(ItemPath.of(leaf.path()), null, wanted);
         }
       }
@@ -139,9 +148,14 @@ final class IndexedSource implements ItemSource {
     }
     postings.close();
     ItemPath only = plan.onlyPath();
-    if (only != null && items.reader.covers(only.indexPath()) && !items.isKeyed() && items.isWholePartition()
+    if (only != null
+        && items.reader.covers(only.indexPath())
+        && !items.isKeyed()
+        && items.isWholePartition()
         && filter.conjuncts().stream().noneMatch(Filter.Any.class::isInstance)) {
-      boolean exact = filter.conjuncts().stream().allMatch(part -> part instanceof Filter.InRange leaf && leaf.range().exact());
+      boolean exact =
+          filter.conjuncts().stream()
+              .allMatch(part -> part instanceof Filter.InRange leaf && leaf.range().exact());
       return exact && plan.needsOnlyExtremes() ? extremes(only) : byValue(only, null, wanted);
     }
     return orScan(postings, postings.findAtMost(filter, wide()));
@@ -156,7 +170,8 @@ final class IndexedSource implements ItemSource {
   }
 
   private int wide() {
-    return (int) Math.max(NARROW, Math.min(MOST_NUMBERS, items.reader.itemCount() / SCANNED_PER_LOOKUP));
+    return (int)
+        Math.max(NARROW, Math.min(MOST_NUMBERS, items.reader.itemCount() / SCANNED_PER_LOOKUP));
   }
 
   private long @Nullable [] numbers(int limit) {
@@ -226,7 +241,8 @@ final class IndexedSource implements ItemSource {
     List<Candidate> ends = new ArrayList<>();
     Position pastUndefined = new Position(List.of(Atom.NULL), 0, 0, 0);
     for (boolean descending : List.of(false, true)) {
-      try (Candidates sorted = ordered(Ordering.by(path, descending), descending ? null : pastUndefined, 1)) {
+      try (Candidates sorted =
+          ordered(Ordering.by(path, descending), descending ? null : pastUndefined, 1)) {
         Stream.ofNullable(sorted.next()).forEach(end -> ends.add(fromKey(path, end)));
       }
     }
@@ -247,7 +263,13 @@ final class IndexedSource implements ItemSource {
   /** Spares the load if the index holds the value in full. */
   private static Candidate fromKey(ItemPath path, Candidate candidate) {
     Value key = candidate.keys().get(0);
-    boolean inFull = key instanceof Num number ? Math.abs(number.value()) < 0x1p53 : !key.isDefined() || key.type().isPrimitive();
-    return inFull ? new Candidate(candidate.number(), candidate.place(), () -> path.itemWith(key), candidate.keys()) : candidate;
+    boolean inFull =
+        key instanceof Num number
+            ? Math.abs(number.value()) < 0x1p53
+            : !key.isDefined() || key.type().isPrimitive();
+    return inFull
+        ? new Candidate(
+            candidate.number(), candidate.place(), () -> path.itemWith(key), candidate.keys())
+        : candidate;
   }
 }

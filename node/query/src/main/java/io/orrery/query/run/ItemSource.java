@@ -1,8 +1,8 @@
 package io.orrery.query.run;
 
-import org.jspecify.annotations.Nullable;
 import io.orrery.query.plan.Ordering;
 import io.orrery.query.value.Value;
+import org.jspecify.annotations.Nullable;
 
 /** Where one stage of a query gets its items. */
 interface ItemSource {

@@ -1,13 +1,14 @@
 package io.orrery.query.run;
 
+import static io.orrery.query.value.Atom.UNDEFINED;
+
 import com.google.protobuf.ByteString;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.orrery.query.value.Num;
 import io.orrery.query.plan.Ordering;
 import io.orrery.query.plan.QueryPlan;
-import static io.orrery.query.value.Atom.UNDEFINED;
+import io.orrery.query.value.Num;
 import io.orrery.query.value.Value;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Items that are in memory. */
 record ListSource(QueryPlan plan, List<Value> items, Meter meter) implements ItemSource {
@@ -35,6 +36,7 @@ record ListSource(QueryPlan plan, List<Value> items, Meter meter) implements Ite
 
   @Override
   public Candidates ordered(Ordering ordering, @Nullable Position from, int wanted) {
-    return new MemorySort(plan, meter, ordering, wanted).of(() -> unordered(UNDEFINED, wanted), from);
+    return new MemorySort(plan, meter, ordering, wanted)
+        .of(() -> unordered(UNDEFINED, wanted), from);
   }
 }

@@ -1,14 +1,14 @@
 package io.orrery.query.run;
 
 import com.google.protobuf.ByteString;
-import java.util.Comparator;
 import io.orrery.query.eval.Frame;
-import java.util.Iterator;
-import org.jspecify.annotations.Nullable;
 import io.orrery.query.plan.Ordering;
 import io.orrery.query.plan.QueryPlan;
-import java.util.function.Supplier;
 import io.orrery.query.value.Value;
+import java.util.Comparator;
+import java.util.Iterator;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Sorts without an index. Each pass over the items keeps only the next few that match. */
 record MemorySort(QueryPlan plan, Meter meter, Ordering ordering, int wanted) {
@@ -28,9 +28,11 @@ record MemorySort(QueryPlan plan, Meter meter, Ordering ordering, int wanted) {
     };
   }
 
-  private Smallest<Position, Candidate> pass(Supplier<Candidates> unsorted, @Nullable Position from) {
+  private Smallest<Position, Candidate> pass(
+      Supplier<Candidates> unsorted, @Nullable Position from) {
     Comparator<Position> order = Position.order(ordering);
-    Smallest<Position, Candidate> kept = new Smallest<>(order, (position, held) -> held.item().get().weight(), wanted);
+    Smallest<Position, Candidate> kept =
+        new Smallest<>(order, (position, held) -> held.item().get().weight(), wanted);
     Frame frame = plan.newFrame(meter::checkCancelled);
     try (Candidates all = unsorted.get()) {
       for (Candidate next = all.next(); next != null; next = all.next()) {
@@ -39,9 +41,11 @@ record MemorySort(QueryPlan plan, Meter meter, Ordering ordering, int wanted) {
           continue;
         }
         ByteString place = next.place().get();
-        Candidate held = new Candidate(next.number(), () -> place, () -> item, ordering.keysOf(item));
+        Candidate held =
+            new Candidate(next.number(), () -> place, () -> item, ordering.keysOf(item));
         Position position = held.position();
-        if (kept.admits(position) && (from == null || order.compare(position, from.atRow(0)) >= 0)) {
+        if (kept.admits(position)
+            && (from == null || order.compare(position, from.atRow(0)) >= 0)) {
           kept.put(position, held);
           kept.trim();
         }

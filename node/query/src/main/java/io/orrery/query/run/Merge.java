@@ -1,11 +1,11 @@
 package io.orrery.query.run;
 
-import java.util.ArrayList;
 import com.google.protobuf.ByteString;
-import java.util.concurrent.CompletableFuture;
 import io.orrery.model.Limits;
-import java.util.List;
 import io.orrery.query.value.Value;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 
 /** Gathers the next rows of a result from the partitions. It is used for one batch. */
 abstract class Merge {
@@ -28,7 +28,8 @@ abstract class Merge {
   /** Adds all of the rows, or none if they do not fit. */
   final boolean take(List<ByteString> more) {
     long size = more.stream().mapToLong(ByteString::size).sum();
-    if (rows.size() + more.size() > wanted || (!rows.isEmpty() && bytes + size > Limits.MAX_PAGE_BYTES)) {
+    if (rows.size() + more.size() > wanted
+        || (!rows.isEmpty() && bytes + size > Limits.MAX_PAGE_BYTES)) {
       return false;
     }
     bytes += size;

@@ -1,10 +1,10 @@
 package io.orrery.query.run;
 
-import java.util.LinkedHashSet;
-import java.util.List;
 import io.orrery.model.OrreryException;
 import io.orrery.query.PageRequest;
 import io.orrery.query.QueryMetrics;
+import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Set;
 
 /** What one page has cost so far, and whether it should stop. */
@@ -50,6 +50,14 @@ public final class Meter {
   }
 
   QueryMetrics metrics() {
-    return new QueryMetrics(items, bytes, entries, 0, 0, System.nanoTime() - start, List.copyOf(usedIndexes), List.copyOf(potentialIndexes));
+    return new QueryMetrics(
+        items,
+        bytes,
+        entries,
+        0,
+        0,
+        System.nanoTime() - start,
+        List.copyOf(usedIndexes),
+        List.copyOf(potentialIndexes));
   }
 }

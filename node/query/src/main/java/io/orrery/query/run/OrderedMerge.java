@@ -1,21 +1,22 @@
 package io.orrery.query.run;
 
-import java.util.ArrayDeque;
-import com.google.protobuf.ByteString;
-import io.orrery.query.value.CompactJson;
-import java.util.Comparator;
-import java.util.concurrent.CompletableFuture;
-import java.util.Deque;
-import io.orrery.query.value.JsonReader;
-import io.orrery.query.KeyRange;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.orrery.query.plan.Ordering;
-import io.orrery.query.Page;
-import java.util.PriorityQueue;
 import static io.orrery.query.value.Atom.UNDEFINED;
-import io.orrery.query.value.Value;
 import static java.util.Objects.requireNonNull;
+
+import com.google.protobuf.ByteString;
+import io.orrery.query.KeyRange;
+import io.orrery.query.Page;
+import io.orrery.query.plan.Ordering;
+import io.orrery.query.value.CompactJson;
+import io.orrery.query.value.JsonReader;
+import io.orrery.query.value.Value;
+import java.util.ArrayDeque;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.List;
+import java.util.PriorityQueue;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** Merges sorted partitions. Its whole state is the position of the next row. */
 final class OrderedMerge extends Merge {
@@ -48,36 +49,55 @@ final class OrderedMerge extends Merge {
     super(fanout, wanted);
     this.ordering = ordering;
     String resumeFilter = fanout.request.resumeFilter();
-    start = state.isDefined() || resumeFilter.isEmpty() ? state : Position.fromResumeFilter(JsonReader.parse(resumeFilter), ordering).toJson();
+    start =
+        state.isDefined() || resumeFilter.isEmpty()
+            ? state
+            : Position.fromResumeFilter(JsonReader.parse(resumeFilter), ordering).toJson();
     inputs = new PriorityQueue<>(Comparator.comparing(Input::head, Position.order(ordering)));
-    empty = fanout.segments(UNDEFINED).stream().map(Fanout.Segment::range).filter(fanout::canMatch).map(Input::new).toList();
-    // Each partition gives a little more than its share, unless asking again would mean another sort.
-    batch = ordering.asParts(false).isEmpty() ? wanted : Math.min(wanted, 1 + 5 * wanted / (4 * Math.max(1, empty.size())));
+    empty =
+        fanout.segments(UNDEFINED).stream()
+            .map(Fanout.Segment::range)
+            .filter(fanout::canMatch)
+            .map(Input::new)
+            .toList();
+    // Each partition gives a little more than its share, unless asking again would mean another
+    // sort.
+    batch =
+        ordering.asParts(false).isEmpty()
+            ? wanted
+            : Math.min(wanted, 1 + 5 * wanted / (4 * Math.max(1, empty.size())));
   }
 
   @Override
   CompletableFuture<Boolean> step() {
     int count = Math.min(batch, wanted - rows.size());
-    return Futures.all(empty.stream().map(input -> fanout.fetch(input.range, started ? input.head().toJson() : start, count, true)).toList())
-        .thenApply(pages -> {
-          started = true;
-          for (int i = 0; i < pages.size(); i++) {
-            refill(empty.get(i), pages.get(i));
-          }
-          while (!inputs.isEmpty() && !inputs.element().ready.isEmpty()) {
-            if (!take(List.of(inputs.element().ready.element().json()))) {
-              return false;
-            }
-            Input first = inputs.remove();
-            first.ready.remove();
-            requeue(first);
-          }
-          if (inputs.isEmpty() || rows.size() == wanted || fanout.meter.outOfTime()) {
-            return false;
-          }
-          empty = List.of(inputs.remove());
-          return true;
-        });
+    return Futures.all(
+            empty.stream()
+                .map(
+                    input ->
+                        fanout.fetch(
+                            input.range, started ? input.head().toJson() : start, count, true))
+                .toList())
+        .thenApply(
+            pages -> {
+              started = true;
+              for (int i = 0; i < pages.size(); i++) {
+                refill(empty.get(i), pages.get(i));
+              }
+              while (!inputs.isEmpty() && !inputs.element().ready.isEmpty()) {
+                if (!take(List.of(inputs.element().ready.element().json()))) {
+                  return false;
+                }
+                Input first = inputs.remove();
+                first.ready.remove();
+                requeue(first);
+              }
+              if (inputs.isEmpty() || rows.size() == wanted || fanout.meter.outOfTime()) {
+                return false;
+              }
+              empty = List.of(inputs.remove());
+              return true;
+            });
   }
 
   @Override
@@ -91,7 +111,8 @@ final class OrderedMerge extends Merge {
       while (row.byteAt(split) != PartialRun.SEPARATOR) {
         split++;
       }
-      Position position = requireNonNull(Position.fromJson(CompactJson.read(row.substring(0, split)), ordering));
+      Position position =
+          requireNonNull(Position.fromJson(CompactJson.read(row.substring(0, split)), ordering));
       input.ready.add(new Row(position, row.substring(split + 1)));
     }
     input.bound = Position.fromJson(Tokens.ofInner(page.continuation()), ordering);

@@ -1,24 +1,25 @@
 package io.orrery.query.run;
 
-import java.util.function.ToLongFunction;
-import java.util.ArrayList;
-import io.orrery.query.eval.Block;
-import java.util.function.BooleanSupplier;
+import static io.orrery.query.value.Atom.UNDEFINED;
+
 import com.google.protobuf.ByteString;
-import io.orrery.query.eval.Frame;
-import io.orrery.query.value.JsonArray;
-import io.orrery.query.value.JsonWriter;
 import io.orrery.model.Limits;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.orrery.query.value.Num;
 import io.orrery.query.Page;
 import io.orrery.query.PageRequest;
 import io.orrery.query.QueryLimits;
+import io.orrery.query.eval.Block;
+import io.orrery.query.eval.Frame;
 import io.orrery.query.plan.QueryPlan;
-import static io.orrery.query.value.Atom.UNDEFINED;
+import io.orrery.query.value.JsonArray;
+import io.orrery.query.value.JsonWriter;
+import io.orrery.query.value.Num;
 import io.orrery.query.value.Value;
 import io.orrery.query.value.Values;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One page's work on one partition. It always reads at least one item, and its continuation names
@@ -79,11 +80,17 @@ public final class PartialRun {
     GroupTable table = new GroupTable(plan, List.of(), Integer.MAX_VALUE);
     // SDKs read all groups before they return any, so only distinct rows are held to a page.
     int most = block.isGrouped() ? MOST_ROWS : wanted;
-    Value next = fill(table, Tokens.decode(PARTS, request.continuation()),
-        () -> QueryLimits.checkValueSize(table.weight()),
-        () -> table.size() >= most || table.weight() > Limits.MAX_PAGE_BYTES / 2);
+    Value next =
+        fill(
+            table,
+            Tokens.decode(PARTS, request.continuation()),
+            () -> QueryLimits.checkValueSize(table.weight()),
+            () -> table.size() >= most || table.weight() > Limits.MAX_PAGE_BYTES / 2);
     List<ByteString> finished = table.rows(frame);
-    return new Page(finished, next.isDefined() ? Tokens.encode(PARTS, next) : "", meter.metrics().withOutput(finished));
+    return new Page(
+        finished,
+        next.isDefined() ? Tokens.encode(PARTS, next) : "",
+        meter.metrics().withOutput(finished));
   }
 
   /** Returns the cursor of the first item that it did not read, or undefined. */
@@ -106,11 +113,13 @@ public final class PartialRun {
           continue;
         }
         Value item = next.item().get();
-        block.eachTuple(frame.at(item), () -> {
-          table.add(frame, item);
-          afterTuple.run();
-          return true;
-        });
+        block.eachTuple(
+            frame.at(item),
+            () -> {
+              table.add(frame, item);
+              afterTuple.run();
+              return true;
+            });
       }
       return UNDEFINED;
     }
@@ -118,15 +127,26 @@ public final class PartialRun {
 
   private Value unorderedRows(Value resume) {
     try (Candidates candidates = source.unordered(resume.at(0), wanted + 1)) {
-      Candidate stop = emit(candidates, first -> resume.isDefined() && first.number() == Tokens.count(resume.at(1)) ? Tokens.count(resume.at(2)) : 0);
-      return stop == null ? UNDEFINED : JsonArray.of(candidates.cursor(stop), Num.of(stop.number()), Num.of(tuple));
+      Candidate stop =
+          emit(
+              candidates,
+              first ->
+                  resume.isDefined() && first.number() == Tokens.count(resume.at(1))
+                      ? Tokens.count(resume.at(2))
+                      : 0);
+      return stop == null
+          ? UNDEFINED
+          : JsonArray.of(candidates.cursor(stop), Num.of(stop.number()), Num.of(tuple));
     }
   }
 
   private Value orderedRows(Value resume) {
     Position from = Position.fromJson(resume, plan.ordering());
     try (Candidates candidates = source.ordered(plan.ordering(), from, wanted + 1)) {
-      Candidate stop = emit(candidates, first -> from != null && first.position().equals(from.atRow(0)) ? from.row() : 0);
+      Candidate stop =
+          emit(
+              candidates,
+              first -> from != null && first.position().equals(from.atRow(0)) ? from.row() : 0);
       return stop == null ? UNDEFINED : stop.position().atRow(tuple).toJson();
     }
   }
@@ -142,11 +162,14 @@ public final class PartialRun {
         return current;
       }
       first = false;
-      boolean finished = block.eachTuple(frame.at(current.item().get()), () -> {
-        boolean taken = tuple < skipped || offer(current, block.row(frame));
-        tuple += taken ? 1 : 0;
-        return taken;
-      });
+      boolean finished =
+          block.eachTuple(
+              frame.at(current.item().get()),
+              () -> {
+                boolean taken = tuple < skipped || offer(current, block.row(frame));
+                tuple += taken ? 1 : 0;
+                return taken;
+              });
       if (!finished) {
         return current;
       }
@@ -161,7 +184,10 @@ public final class PartialRun {
     }
     ByteString json = JsonWriter.bytes(row);
     if (!plan.ordering().isEmpty()) {
-      json = JsonWriter.bytes(item.position().atRow(tuple).toJson()).concat(ByteString.copyFrom(new byte[] {SEPARATOR})).concat(json);
+      json =
+          JsonWriter.bytes(item.position().atRow(tuple).toJson())
+              .concat(ByteString.copyFrom(new byte[] {SEPARATOR}))
+              .concat(json);
     }
     if (rows.size() == wanted || (!rows.isEmpty() && bytes + json.size() > Limits.MAX_PAGE_BYTES)) {
       return false;

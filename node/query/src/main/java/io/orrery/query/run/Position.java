@@ -1,18 +1,19 @@
 package io.orrery.query.run;
 
-import java.util.Comparator;
+import static io.orrery.query.value.Atom.TRUE;
+import static io.orrery.query.value.Atom.UNDEFINED;
+
+import io.orrery.model.ResourceIds;
+import io.orrery.query.plan.Ordering;
 import io.orrery.query.value.JsonArray;
 import io.orrery.query.value.JsonObject;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import io.orrery.query.value.Num;
-import io.orrery.query.plan.Ordering;
-import io.orrery.model.ResourceIds;
-import static io.orrery.query.value.Atom.TRUE;
 import io.orrery.query.value.Text;
-import static io.orrery.query.value.Atom.UNDEFINED;
 import io.orrery.query.value.Value;
 import io.orrery.query.value.Values;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where a row stands in a sorted result, whichever partition it comes from.
@@ -34,16 +35,23 @@ record Position(List<Value> keys, long number, long tie, long row) {
     if (!json.isDefined()) {
       return null;
     }
-    return checked(new Position(Values.unbox(json.at(0)), Tokens.count(json.at(1)), Tokens.count(json.at(2)), Tokens.count(json.at(3))), ordering);
+    return checked(
+        new Position(
+            Values.unbox(json.at(0)),
+            Tokens.count(json.at(1)),
+            Tokens.count(json.at(2)),
+            Tokens.count(json.at(3))),
+        ordering);
   }
 
   /** Reads the .NET SDK's {@code {value, rid, exclude}}. */
   static Position fromResumeFilter(Value filter, Ordering ordering) {
     List<Value> keys = filter.get("value").elements().stream().map(Position::resumeValue).toList();
     boolean exclude = filter.get("exclude") == TRUE;
-    long number = filter.get("rid") instanceof Text rid
-        ? ResourceIds.itemNumber(rid.value())
-        : exclude == ordering.descends() ? 0 : Long.MAX_VALUE;
+    long number =
+        filter.get("rid") instanceof Text rid
+            ? ResourceIds.itemNumber(rid.value())
+            : exclude == ordering.descends() ? 0 : Long.MAX_VALUE;
     return checked(new Position(keys, number, exclude ? Long.MAX_VALUE : 0, 0), ordering);
   }
 

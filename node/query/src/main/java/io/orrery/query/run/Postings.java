@@ -1,24 +1,25 @@
 package io.orrery.query.run;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.primitives.ImmutableLongArray;
+import com.google.protobuf.ByteString;
+import io.orrery.query.index.CompositeIndex;
+import io.orrery.query.index.IndexPath;
+import io.orrery.query.index.PartitionReader;
+import io.orrery.query.index.PartitionReader.Direction;
+import io.orrery.query.index.PartitionReader.IndexCursor;
+import io.orrery.query.index.Term;
+import io.orrery.query.index.TermRange;
+import io.orrery.query.plan.CompositeMatch;
+import io.orrery.query.plan.Filter;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
-import com.google.protobuf.ByteString;
-import io.orrery.query.index.CompositeIndex;
-import io.orrery.query.plan.CompositeMatch;
 import java.util.Deque;
-import io.orrery.query.plan.Filter;
-import io.orrery.query.index.IndexPath;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.orrery.query.index.PartitionReader;
-import io.orrery.query.index.Term;
-import io.orrery.query.index.TermRange;
-import static java.util.Objects.requireNonNull;
-import com.google.common.primitives.ImmutableLongArray;
-import io.orrery.query.index.PartitionReader.Direction;
-import io.orrery.query.index.PartitionReader.IndexCursor;
 import java.util.function.LongUnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds, from indexes alone, the numbers of the items that may pass a filter. Equalities are read
@@ -39,19 +40,23 @@ final class Postings implements AutoCloseable {
   record Numbers(LongUnaryOperator ceiling, boolean exact) {
     static Numbers of(long[] sorted, boolean exact) {
       int[] at = {0};
-      return new Numbers(least -> {
-        while (at[0] < sorted.length && sorted[at[0]] < least) {
-          at[0]++;
-        }
-        return at[0] < sorted.length ? sorted[at[0]] : END;
-      }, exact);
+      return new Numbers(
+          least -> {
+            while (at[0] < sorted.length && sorted[at[0]] < least) {
+              at[0]++;
+            }
+            return at[0] < sorted.length ? sorted[at[0]] : END;
+          },
+          exact);
     }
 
     /** Uses them up. Null if there are more than the limit. */
     long @Nullable [] toArray(int limit) {
       ImmutableLongArray.Builder all = ImmutableLongArray.builder();
       int count = 0;
-      for (long number = ceiling.applyAsLong(0); number != END; number = ceiling.applyAsLong(number + 1)) {
+      for (long number = ceiling.applyAsLong(0);
+          number != END;
+          number = ceiling.applyAsLong(number + 1)) {
         if (++count > limit) {
           return null;
         }
@@ -84,7 +89,9 @@ final class Postings implements AutoCloseable {
       return collect(name, reader.shapes(near.path(), near.box(), ByteString.EMPTY), false, limit);
     }
     if (filter instanceof Filter.Any any) {
-      return any.parts().size() + open.size() > MOST_OPEN_CURSORS ? collectUnion(any.parts(), limit) : union(any.parts(), limit);
+      return any.parts().size() + open.size() > MOST_OPEN_CURSORS
+          ? collectUnion(any.parts(), limit)
+          : union(any.parts(), limit);
     }
     return filter instanceof Filter.All all ? intersection(all, limit) : null;
   }
@@ -115,7 +122,11 @@ final class Postings implements AutoCloseable {
       return null;
     }
     if (leaf.equal() == null) {
-      return collect(name, reader.terms(leaf.path(), leaf.range(), Direction.ASCENDING, ByteString.EMPTY), leaf.range().exact(), limit);
+      return collect(
+          name,
+          reader.terms(leaf.path(), leaf.range(), Direction.ASCENDING, ByteString.EMPTY),
+          leaf.range().exact(),
+          limit);
     }
     meter.usedIndexes.add(name);
     return lazily(leaf.path(), leaf.range(), leaf.range().exact());
@@ -125,14 +136,16 @@ final class Postings implements AutoCloseable {
     IndexCursor cursor = reader.terms(path, oneTerm, Direction.ASCENDING, ByteString.EMPTY);
     open.push(cursor);
     long[] current = {-1};
-    return new Numbers(least -> {
-      if (current[0] < least) {
-        meter.countEntry();
-        // A step is far cheaper than a seek, and is often enough.
-        current[0] = cursor.next() && cursor.skipTo(least) ? cursor.number() : END;
-      }
-      return current[0];
-    }, exact);
+    return new Numbers(
+        least -> {
+          if (current[0] < least) {
+            meter.countEntry();
+            // A step is far cheaper than a seek, and is often enough.
+            current[0] = cursor.next() && cursor.skipTo(least) ? cursor.number() : END;
+          }
+          return current[0];
+        },
+        exact);
   }
 
   private @Nullable Numbers collect(String name, IndexCursor cursor, boolean exact, int limit) {
@@ -159,13 +172,15 @@ final class Postings implements AutoCloseable {
       }
       parts.add(part);
     }
-    return new Numbers(least -> {
-      long lowest = END;
-      for (Numbers part : parts) {
-        lowest = Math.min(lowest, part.ceiling().applyAsLong(least));
-      }
-      return lowest;
-    }, parts.stream().allMatch(Numbers::exact));
+    return new Numbers(
+        least -> {
+          long lowest = END;
+          for (Numbers part : parts) {
+            lowest = Math.min(lowest, part.ceiling().applyAsLong(least));
+          }
+          return lowest;
+        },
+        parts.stream().allMatch(Numbers::exact));
   }
 
   private @Nullable Numbers collectUnion(List<Filter> filters, int limit) {
@@ -188,7 +203,10 @@ final class Postings implements AutoCloseable {
   private @Nullable Numbers intersection(Filter.All all, int limit) {
     List<Filter> left = new ArrayList<>(all.parts());
     List<Numbers> parts = new ArrayList<>();
-    List<Filter> equalities = left.stream().filter(part -> part instanceof Filter.InRange leaf && leaf.equal() != null).toList();
+    List<Filter> equalities =
+        left.stream()
+            .filter(part -> part instanceof Filter.InRange leaf && leaf.equal() != null)
+            .toList();
     if (!equalities.isEmpty() && equalities.size() < left.size()) {
       Numbers few = findAtMost(new Filter.All(equalities), FEW);
       // Loading a few items is cheaper than reading a range to rule them out.
@@ -198,9 +216,14 @@ final class Postings implements AutoCloseable {
     }
     for (CompositeIndex index : reader.composites()) {
       CompositeMatch match = CompositeMatch.of(index, all);
-      Numbers found = parts.isEmpty() && match.isWorthwhile()
-          ? collect(index.toString(), reader.composite(index, match.range(), Direction.ASCENDING, ByteString.EMPTY), true, limit)
-          : null;
+      Numbers found =
+          parts.isEmpty() && match.isWorthwhile()
+              ? collect(
+                  index.toString(),
+                  reader.composite(index, match.range(), Direction.ASCENDING, ByteString.EMPTY),
+                  true,
+                  limit)
+              : null;
       if (found != null) {
         parts.add(found);
         left.removeIf(match::settles);
@@ -208,7 +231,8 @@ final class Postings implements AutoCloseable {
     }
     boolean exact = true;
     for (Filter filter : left) {
-      Numbers part = open.size() < 2 * MOST_OPEN_CURSORS && parts.size() < FEW ? find(filter, limit) : null;
+      Numbers part =
+          open.size() < 2 * MOST_OPEN_CURSORS && parts.size() < FEW ? find(filter, limit) : null;
       exact &= part != null && part.exact();
       if (part != null) {
         parts.add(part);
@@ -219,7 +243,9 @@ final class Postings implements AutoCloseable {
 
   private static long leapfrog(List<Numbers> parts, long least) {
     long candidate = least;
-    for (int i = 0, agreed = 0; agreed < parts.size() && candidate != END; i = (i + 1) % parts.size()) {
+    for (int i = 0, agreed = 0;
+        agreed < parts.size() && candidate != END;
+        i = (i + 1) % parts.size()) {
       long found = parts.get(i).ceiling().applyAsLong(candidate);
       agreed = found == candidate ? agreed + 1 : 1;
       candidate = found;

@@ -1,11 +1,11 @@
 package io.orrery.query.run;
 
-import java.util.Comparator;
 import io.orrery.model.Limits;
+import java.util.Comparator;
 import java.util.NavigableMap;
-import org.jspecify.annotations.Nullable;
 import java.util.TreeMap;
 import java.util.function.ToLongBiFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps the entries with the least keys, within a count and a weight. It holds everything that it

@@ -1,20 +1,20 @@
 package io.orrery.query.run;
 
+import com.google.common.collect.Lists;
 import com.google.protobuf.ByteString;
 import io.orrery.query.index.CompositeIndex;
-import io.orrery.query.plan.CompositeMatch;
-import io.orrery.query.plan.Filter;
-import java.util.List;
-import com.google.common.collect.Lists;
-import org.jspecify.annotations.Nullable;
-import io.orrery.query.plan.Ordering;
 import io.orrery.query.index.PartitionReader;
+import io.orrery.query.index.PartitionReader.Direction;
+import io.orrery.query.index.PartitionReader.IndexCursor;
 import io.orrery.query.index.Positions;
 import io.orrery.query.index.Term;
 import io.orrery.query.index.TermRange;
+import io.orrery.query.plan.CompositeMatch;
+import io.orrery.query.plan.Filter;
+import io.orrery.query.plan.Ordering;
 import io.orrery.query.plan.Terms;
-import io.orrery.query.index.PartitionReader.Direction;
-import io.orrery.query.index.PartitionReader.IndexCursor;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An index that yields items in the order of a sort. One over a single path has one part.
@@ -22,29 +22,41 @@ import io.orrery.query.index.PartitionReader.IndexCursor;
  * @param fixed the terms of the parts before the sort keys, which the filter settles
  * @param tiesInOrder whether equal keys come in the direction that the sort needs
  */
-record SortIndex(CompositeIndex index, TermRange range, List<Term> fixed, Direction direction, boolean tiesInOrder) {
+record SortIndex(
+    CompositeIndex index,
+    TermRange range,
+    List<Term> fixed,
+    Direction direction,
+    boolean tiesInOrder) {
   /** The index that the filter narrows most, or null if none gives the order. */
   static @Nullable SortIndex choose(PartitionReader reader, Ordering ordering, Filter filter) {
     List<CompositeIndex.Part> forward = ordering.asParts(false);
     SortIndex best = null;
     if (forward.size() == 1 && reader.covers(forward.get(0).path())) {
       Direction direction = ordering.descends() ? Direction.DESCENDING : Direction.ASCENDING;
-      CompositeIndex single = new CompositeIndex(List.of(new CompositeIndex.Part(forward.get(0).path(), false)));
-      best = new SortIndex(single, filter.rangeAt(forward.get(0).path()), List.of(), direction, true);
+      CompositeIndex single =
+          new CompositeIndex(List.of(new CompositeIndex.Part(forward.get(0).path(), false)));
+      best =
+          new SortIndex(single, filter.rangeAt(forward.get(0).path()), List.of(), direction, true);
     }
-    for (CompositeIndex index : forward.isEmpty() ? List.<CompositeIndex>of() : reader.composites()) {
+    for (CompositeIndex index :
+        forward.isEmpty() ? List.<CompositeIndex>of() : reader.composites()) {
       CompositeMatch match = CompositeMatch.of(index, filter);
       int leading = index.parts().size() - forward.size();
-      if (leading < 0 || leading > match.equal().size() || (best != null && leading <= best.fixed.size())) {
+      if (leading < 0
+          || leading > match.equal().size()
+          || (best != null && leading <= best.fixed.size())) {
         continue;
       }
       List<CompositeIndex.Part> tail = index.parts().subList(leading, index.parts().size());
       List<Term> fixed = match.equal().subList(0, leading);
       if (tail.equals(forward)) {
-        Direction direction = ordering.descends() ? Direction.ASCENDING_WITH_TIES_DESCENDING : Direction.ASCENDING;
+        Direction direction =
+            ordering.descends() ? Direction.ASCENDING_WITH_TIES_DESCENDING : Direction.ASCENDING;
         best = new SortIndex(index, match.range(), fixed, direction, true);
       } else if (tail.equals(ordering.asParts(true))) {
-        best = new SortIndex(index, match.range(), fixed, Direction.DESCENDING, ordering.descends());
+        best =
+            new SortIndex(index, match.range(), fixed, Direction.DESCENDING, ordering.descends());
       }
     }
     return best;
@@ -60,11 +72,14 @@ record SortIndex(CompositeIndex index, TermRange range, List<Term> fixed, Direct
   }
 
   Positions positions() {
-    return new Positions(Lists.transform(index.parts(), CompositeIndex.Part::descending), direction);
+    return new Positions(
+        Lists.transform(index.parts(), CompositeIndex.Part::descending), direction);
   }
 
   IndexCursor open(PartitionReader reader, ByteString after) {
-    return isSingle() ? reader.terms(index.parts().get(0).path(), range, direction, after) : reader.composite(index, range, direction, after);
+    return isSingle()
+        ? reader.terms(index.parts().get(0).path(), range, direction, after)
+        : reader.composite(index, range, direction, after);
   }
 
   /** The leading terms shared by entries that the index leaves unsorted. Usually there are none. */

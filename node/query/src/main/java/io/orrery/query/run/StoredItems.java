@@ -1,28 +1,30 @@
 package io.orrery.query.run;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Suppliers;
 import com.google.protobuf.ByteString;
-import java.util.Collections;
-import java.util.Comparator;
-import io.orrery.proto.EffectiveKeys;
-import io.orrery.query.value.ItemObject;
 import io.orrery.model.ItemRenderer;
-import java.util.Iterator;
-import io.orrery.query.value.JsonArray;
+import io.orrery.proto.EffectiveKeys;
 import io.orrery.query.KeyRange;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import io.orrery.query.index.PartitionReader;
 import io.orrery.query.index.StoredItem;
-import java.util.function.Supplier;
+import io.orrery.query.value.ItemObject;
+import io.orrery.query.value.JsonArray;
 import io.orrery.query.value.Text;
 import io.orrery.query.value.Value;
-import static java.util.Objects.requireNonNull;
-import com.google.common.base.Suppliers;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.Iterator;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** The items of one partition that lie in the range of a request. */
 public final class StoredItems {
   static final Value BY_PLACE = new Text("p");
-  private static final Comparator<ByteString> PLACES = ByteString.unsignedLexicographicalComparator();
+  private static final Comparator<ByteString> PLACES =
+      ByteString.unsignedLexicographicalComparator();
 
   final PartitionReader reader;
   private final ItemRenderer renderer;
@@ -34,7 +36,12 @@ public final class StoredItems {
   private final Supplier<Boolean> whole = Suppliers.memoize(this::holdsNothingElse);
 
   /** Only the keys in {@code keyRanges} can match the query. */
-  public StoredItems(PartitionReader reader, ItemRenderer renderer, KeyRange range, List<KeyRange> keyRanges, Meter meter) {
+  public StoredItems(
+      PartitionReader reader,
+      ItemRenderer renderer,
+      KeyRange range,
+      List<KeyRange> keyRanges,
+      Meter meter) {
     this.reader = reader;
     this.renderer = renderer;
     this.range = range;
@@ -72,7 +79,9 @@ public final class StoredItems {
     if (!range.isPrefix() && isWholePartition()) {
       return at(number, place);
     }
-    return PLACES.compare(place.get(), start) >= 0 && PLACES.compare(place.get(), end) < 0 ? at(number, place) : null;
+    return PLACES.compare(place.get(), start) >= 0 && PLACES.compare(place.get(), end) < 0
+        ? at(number, place)
+        : null;
   }
 
   Candidates scan(ByteString from) {
@@ -80,7 +89,8 @@ public final class StoredItems {
   }
 
   private Candidate at(long number, Supplier<ByteString> place) {
-    return new Candidate(number, place, () -> open(requireNonNull(reader.itemAt(place.get()))), List.of());
+    return new Candidate(
+        number, place, () -> open(requireNonNull(reader.itemAt(place.get()))), List.of());
   }
 
   private Value open(StoredItem stored) {
@@ -124,14 +134,17 @@ public final class StoredItems {
         PartitionReader.ItemCursor open = items;
         StoredItem stored = open == null ? null : open.next();
         if (open != null && stored != null) {
-          return new Candidate(stored.item().getNumber(), open::place, () -> open(stored), List.of());
+          return new Candidate(
+              stored.item().getNumber(), open::place, () -> open(stored), List.of());
         }
         close();
         if (!ranges.hasNext()) {
           return null;
         }
         KeyRange next = ranges.next();
-        items = reader.items(Collections.max(List.of(from, place(next.min())), PLACES), place(next.max()));
+        items =
+            reader.items(
+                Collections.max(List.of(from, place(next.min())), PLACES), place(next.max()));
       }
     }
 

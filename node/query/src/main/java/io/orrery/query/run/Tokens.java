@@ -1,17 +1,18 @@
 package io.orrery.query.run;
 
-import java.util.Base64;
+import static io.orrery.model.OrreryException.badRequest;
+import static io.orrery.query.value.Atom.UNDEFINED;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.protobuf.ByteString;
+import io.orrery.model.OrreryException;
 import io.orrery.query.value.JsonArray;
 import io.orrery.query.value.JsonReader;
 import io.orrery.query.value.JsonWriter;
 import io.orrery.query.value.Num;
-import io.orrery.model.OrreryException;
 import io.orrery.query.value.Text;
-import static io.orrery.query.value.Atom.UNDEFINED;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import io.orrery.query.value.Value;
-import static io.orrery.model.OrreryException.badRequest;
+import java.util.Base64;
 
 /** Continuations. They are JSON, in Base64 once they leave the server, and come back untrusted. */
 final class Tokens {
@@ -31,7 +32,9 @@ final class Tokens {
       return UNDEFINED;
     }
     Value json = JsonReader.parse(new String(fromBase64(token), UTF_8));
-    if (!json.at(0).equals(VERSION) || !json.at(1).equals(new Text(kind)) || !json.at(2).isDefined()) {
+    if (!json.at(0).equals(VERSION)
+        || !json.at(1).equals(new Text(kind))
+        || !json.at(2).isDefined()) {
       throw invalid();
     }
     return json.at(2);

@@ -1,9 +1,9 @@
 package io.orrery.query.syntax;
 
-import java.util.List;
-import java.util.function.Predicate;
 import io.orrery.query.value.Text;
 import io.orrery.query.value.Value;
+import java.util.List;
+import java.util.function.Predicate;
 
 /** An expression. Spellings that mean the same, such as c.a and c["a"], give equal trees. */
 public sealed interface Expr {
@@ -60,5 +60,12 @@ public sealed interface Expr {
   record Subquery(Use use, Select select) implements Expr {}
 
   /** What becomes of a subquery's rows. PLAIN is the one in bare parentheses. */
-  enum Use { PLAIN, EXISTS, ARRAY, ALL, FIRST, LAST }
+  enum Use {
+    PLAIN,
+    EXISTS,
+    ARRAY,
+    ALL,
+    FIRST,
+    LAST
+  }
 }

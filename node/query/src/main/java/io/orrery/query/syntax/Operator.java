@@ -1,6 +1,5 @@
 package io.orrery.query.syntax;
 
-
 /** The comments give the operands where they are not obvious. */
 public enum Operator {
   /** An object or array, and a name or index. */
@@ -15,13 +14,32 @@ public enum Operator {
   BETWEEN("BETWEEN"),
   /** A value, a pattern and perhaps an escape character. */
   LIKE("LIKE"),
-  NOT("NOT"), NEGATE("-"), IDENTITY("+"), COMPLEMENT("~"),
+  NOT("NOT"),
+  NEGATE("-"),
+  IDENTITY("+"),
+  COMPLEMENT("~"),
   /** Two or more, as for OR and COALESCE. */
   AND("AND"),
-  OR("OR"), COALESCE("??"),
-  EQUAL("="), NOT_EQUAL("!="), LESS("<"), AT_MOST("<="), GREATER(">"), AT_LEAST(">="),
-  ADD("+"), SUBTRACT("-"), MULTIPLY("*"), DIVIDE("/"), REMAINDER("%"), CONCATENATE("||"),
-  BIT_AND("&"), BIT_OR("|"), BIT_XOR("^"), SHIFT_LEFT("<<"), SHIFT_RIGHT(">>"), SHIFT_RIGHT_UNSIGNED(">>>");
+  OR("OR"),
+  COALESCE("??"),
+  EQUAL("="),
+  NOT_EQUAL("!="),
+  LESS("<"),
+  AT_MOST("<="),
+  GREATER(">"),
+  AT_LEAST(">="),
+  ADD("+"),
+  SUBTRACT("-"),
+  MULTIPLY("*"),
+  DIVIDE("/"),
+  REMAINDER("%"),
+  CONCATENATE("||"),
+  BIT_AND("&"),
+  BIT_OR("|"),
+  BIT_XOR("^"),
+  SHIFT_LEFT("<<"),
+  SHIFT_RIGHT(">>"),
+  SHIFT_RIGHT_UNSIGNED(">>>");
 
   final String symbol;
 

@@ -1,9 +1,10 @@
 package io.orrery.query.syntax;
 
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.stream.Stream;
 import static io.orrery.model.OrreryException.badRequest;
+
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A query or subquery.
@@ -11,10 +12,20 @@ import static io.orrery.model.OrreryException.badRequest;
  * @param ranked whether the order is that of ORDER BY RANK
  */
 public record Select(
-    boolean distinct, Projection projection, List<Source> from, @Nullable Expr where,
-    List<Expr> groupBy, List<SortKey> orderBy, boolean ranked, Window window) {
+    boolean distinct,
+    Projection projection,
+    List<Source> from,
+    @Nullable Expr where,
+    List<Expr> groupBy,
+    List<SortKey> orderBy,
+    boolean ranked,
+    Window window) {
 
-  public enum Form { STAR, VALUE, COLUMNS }
+  public enum Form {
+    STAR,
+    VALUE,
+    COLUMNS
+  }
 
   /** STAR has no columns, and VALUE one whose name means nothing. */
   public record Projection(Form form, List<Column> columns) {
@@ -28,7 +39,9 @@ public record Select(
   /** With {@code each}, the alias ranges over the elements of an array. */
   public record Source(String alias, Expr of, boolean each) {
     public @Nullable Select subquery() {
-      return of instanceof Expr.Subquery inner && inner.use() == Expr.Use.PLAIN ? inner.select() : null;
+      return of instanceof Expr.Subquery inner && inner.use() == Expr.Use.PLAIN
+          ? inner.select()
+          : null;
     }
   }
 
@@ -48,9 +61,12 @@ public record Select(
         yield new Expr.Name(from.get(0).alias());
       }
       case VALUE -> projection.columns().get(0).value();
-      case COLUMNS -> new Expr.Operation(Operator.OBJECT,
-          projection.columns().stream()
-              .flatMap(column -> Stream.of(Expr.text(column.name()), column.value())).toList());
+      case COLUMNS ->
+          new Expr.Operation(
+              Operator.OBJECT,
+              projection.columns().stream()
+                  .flatMap(column -> Stream.of(Expr.text(column.name()), column.value()))
+                  .toList());
     };
   }
 

@@ -1,11 +1,12 @@
 package io.orrery.query.syntax;
 
+import static io.orrery.model.OrreryException.badRequest;
+
 import com.google.common.base.Ascii;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import io.orrery.model.OrreryException;
 import io.orrery.query.QueryLimits;
-import static io.orrery.model.OrreryException.badRequest;
 import org.antlr.v4.runtime.BailErrorStrategy;
 import org.antlr.v4.runtime.CharStreams;
 import org.antlr.v4.runtime.CommonTokenStream;
@@ -45,23 +46,33 @@ public final class Syntax {
   }
 
   static OrreryException error(Token token) {
-    String near = token.getType() == Token.EOF
-        ? "the query ends too soon"
-        : "incorrect syntax near '" + Ascii.truncate(token.getText(), 40, "...") + "'";
-    return badRequest("Syntax error at line " + token.getLine() + ", column "
-        + (token.getCharPositionInLine() + 1) + ": " + near + ".");
+    String near =
+        token.getType() == Token.EOF
+            ? "the query ends too soon"
+            : "incorrect syntax near '" + Ascii.truncate(token.getText(), 40, "...") + "'";
+    return badRequest(
+        "Syntax error at line "
+            + token.getLine()
+            + ", column "
+            + (token.getCharPositionInLine() + 1)
+            + ": "
+            + near
+            + ".");
   }
 
   private static SqlParser.StatementContext statement(String text) {
-    SqlParser parser = new BoundedParser(new CommonTokenStream(new SqlLexer(CharStreams.fromString(text))));
+    SqlParser parser =
+        new BoundedParser(new CommonTokenStream(new SqlLexer(CharStreams.fromString(text))));
     parser.removeErrorListeners();
     parser.setErrorHandler(new BailErrorStrategy());
     parser.getInterpreter().setPredictionMode(PredictionMode.SLL);
     try {
       return parser.statement();
     } catch (ParseCancellationException e) {
-      throw error(e.getCause() instanceof RecognitionException cause
-          ? cause.getOffendingToken() : parser.getCurrentToken());
+      throw error(
+          e.getCause() instanceof RecognitionException cause
+              ? cause.getOffendingToken()
+              : parser.getCurrentToken());
     }
   }
 

@@ -1,21 +1,22 @@
 package io.orrery.query.syntax;
 
-import java.util.ArrayList;
-import io.orrery.query.value.Atom;
-import io.orrery.query.value.CompactJson;
-import java.util.function.Function;
-import java.util.List;
-import java.util.Locale;
-import org.jspecify.annotations.Nullable;
-import io.orrery.query.value.Num;
-import io.orrery.query.QueryLimits;
-import io.orrery.query.value.Text;
 import static io.orrery.model.OrreryException.badRequest;
+
+import io.orrery.query.QueryLimits;
 import io.orrery.query.syntax.Select.Column;
 import io.orrery.query.syntax.Select.Form;
 import io.orrery.query.syntax.Select.Projection;
 import io.orrery.query.syntax.Select.SortKey;
+import io.orrery.query.value.Atom;
+import io.orrery.query.value.CompactJson;
+import io.orrery.query.value.Num;
+import io.orrery.query.value.Text;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
 import org.antlr.v4.runtime.Token;
+import org.jspecify.annotations.Nullable;
 
 /** Turns ANTLR's parse tree into a {@link Select}. */
 final class TreeBuilder {
@@ -23,9 +24,12 @@ final class TreeBuilder {
   private int sources;
 
   Select select(SqlParser.SelectContext select) {
-    List<SortKey> orderBy = select.rank != null
-        ? List.of(new SortKey(call(select.rank), false))
-        : select.sortKey().stream().map(key -> new SortKey(expression(key.expression()), key.DESC() != null)).toList();
+    List<SortKey> orderBy =
+        select.rank != null
+            ? List.of(new SortKey(call(select.rank), false))
+            : select.sortKey().stream()
+                .map(key -> new SortKey(expression(key.expression()), key.DESC() != null))
+                .toList();
     return new Select(
         select.DISTINCT() != null,
         projection(select.projection()),
@@ -49,7 +53,8 @@ final class TreeBuilder {
     int unnamed = 0;
     for (SqlParser.ColumnContext column : projection.column()) {
       Expr value = expression(column.expression());
-      String name = column.identifier() != null ? column.identifier().getText() : impliedName(value);
+      String name =
+          column.identifier() != null ? column.identifier().getText() : impliedName(value);
       columns.add(new Column(name != null ? name : "$" + ++unnamed, value));
     }
     return new Projection(columns.isEmpty() ? Form.STAR : Form.COLUMNS, List.copyOf(columns));
@@ -63,12 +68,14 @@ final class TreeBuilder {
     return value.is(Operator.MEMBER)
             && value.operands().get(1) instanceof Expr.Literal last
             && last.value() instanceof Text name
-        ? name.value() : null;
+        ? name.value()
+        : null;
   }
 
   private Select.Source source(SqlParser.SourceContext source) {
     if (++sources > QueryLimits.MAX_SOURCES) {
-      throw badRequest("The query has more than " + QueryLimits.MAX_SOURCES + " sources in FROM and JOIN.");
+      throw badRequest(
+          "The query has more than " + QueryLimits.MAX_SOURCES + " sources in FROM and JOIN.");
     }
     Expr of = path(source.path());
     String alias = source.identifier() != null ? source.identifier().getText() : impliedName(of);
@@ -81,16 +88,23 @@ final class TreeBuilder {
 
   private Expr expression(SqlParser.ExpressionContext expression) {
     descend(1);
-    Expr result = chain(Operator.COALESCE, expression.coalescence().disjunction(), this::disjunction);
+    Expr result =
+        chain(Operator.COALESCE, expression.coalescence().disjunction(), this::disjunction);
     if (!expression.expression().isEmpty()) {
-      result = Expr.of(Operator.CONDITIONAL, result, expression(expression.expression(0)), expression(expression.expression(1)));
+      result =
+          Expr.of(
+              Operator.CONDITIONAL,
+              result,
+              expression(expression.expression(0)),
+              expression(expression.expression(1)));
     }
     depth--;
     return result;
   }
 
   private Expr disjunction(SqlParser.DisjunctionContext any) {
-    return chain(Operator.OR, any.conjunction(), all -> chain(Operator.AND, all.negation(), this::negation));
+    return chain(
+        Operator.OR, any.conjunction(), all -> chain(Operator.AND, all.negation(), this::negation));
   }
 
   private static <T> Expr chain(Operator operator, List<T> parts, Function<T, Expr> build) {
@@ -125,7 +139,10 @@ final class TreeBuilder {
     if (predicate.STRING() != null) {
       operands.add(literal(predicate.STRING().getSymbol()));
     }
-    Operator operator = predicate.IN() != null ? Operator.IN : predicate.LIKE() != null ? Operator.LIKE : Operator.BETWEEN;
+    Operator operator =
+        predicate.IN() != null
+            ? Operator.IN
+            : predicate.LIKE() != null ? Operator.LIKE : Operator.BETWEEN;
     Expr test = new Expr.Operation(operator, List.copyOf(operands));
     return predicate.NOT() == null ? test : Expr.of(Operator.NOT, test);
   }
@@ -136,9 +153,10 @@ final class TreeBuilder {
     }
     descend(1);
     Expr first = binary(binary.binary(0));
-    Expr result = binary.sign != null
-        ? signed(binary, first)
-        : Expr.of(Operator.binary(binary.operator.getText()), first, binary(binary.binary(1)));
+    Expr result =
+        binary.sign != null
+            ? signed(binary, first)
+            : Expr.of(Operator.binary(binary.operator.getText()), first, binary(binary.binary(1)));
     depth--;
     return result;
   }
@@ -152,7 +170,10 @@ final class TreeBuilder {
       boolean exact = number.isInteger() && number.whole() != Long.MIN_VALUE;
       // The least integer has no positive counterpart.
       boolean least = number.value() == 0x1p63 && !number.isInteger();
-      return new Expr.Literal(least ? Num.of(Long.MIN_VALUE) : exact ? Num.of(-number.whole()) : Num.of(-number.value()));
+      return new Expr.Literal(
+          least
+              ? Num.of(Long.MIN_VALUE)
+              : exact ? Num.of(-number.whole()) : Num.of(-number.value()));
     }
     return Expr.of(Operator.NEGATE, operand);
   }
@@ -162,7 +183,10 @@ final class TreeBuilder {
     descend(steps.size());
     Expr result = primary(path.primary());
     for (SqlParser.StepContext step : steps) {
-      Expr key = step.identifier() != null ? Expr.text(step.identifier().getText()) : expression(step.expression());
+      Expr key =
+          step.identifier() != null
+              ? Expr.text(step.identifier().getText())
+              : expression(step.expression());
       result = Expr.of(Operator.MEMBER, result, key);
     }
     depth -= steps.size();
@@ -174,7 +198,10 @@ final class TreeBuilder {
       return literal(primary.literal);
     }
     if (primary.select() != null) {
-      Expr.Use use = primary.kind == null ? Expr.Use.PLAIN : Expr.Use.valueOf(primary.kind.getText().toUpperCase(Locale.ROOT));
+      Expr.Use use =
+          primary.kind == null
+              ? Expr.Use.PLAIN
+              : Expr.Use.valueOf(primary.kind.getText().toUpperCase(Locale.ROOT));
       return new Expr.Subquery(use, select(primary.select()));
     }
     if (primary.array != null) {
@@ -183,7 +210,10 @@ final class TreeBuilder {
     if (primary.object != null) {
       List<Expr> operands = new ArrayList<>();
       for (SqlParser.MemberContext member : primary.member()) {
-        operands.add(member.STRING() != null ? literal(member.getStart()) : Expr.text(member.identifier().getText()));
+        operands.add(
+            member.STRING() != null
+                ? literal(member.getStart())
+                : Expr.text(member.identifier().getText()));
         operands.add(expression(member.expression()));
       }
       return new Expr.Operation(Operator.OBJECT, List.copyOf(operands));
@@ -198,7 +228,9 @@ final class TreeBuilder {
 
   private Expr call(SqlParser.CallContext call) {
     String name = call.identifier().getText();
-    return new Expr.Call(call.UDF() != null ? "udf." + name : name.toUpperCase(Locale.ROOT), expressions(call.expressions()));
+    return new Expr.Call(
+        call.UDF() != null ? "udf." + name : name.toUpperCase(Locale.ROOT),
+        expressions(call.expressions()));
   }
 
   private static Expr literal(Token token) {

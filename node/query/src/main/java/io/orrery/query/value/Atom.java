@@ -1,10 +1,11 @@
 package io.orrery.query.value;
 
-
-
 /** The values that have no content. */
 public enum Atom implements Value {
-  UNDEFINED, NULL, FALSE, TRUE;
+  UNDEFINED,
+  NULL,
+  FALSE,
+  TRUE;
 
   public static Atom of(boolean value) {
     return value ? TRUE : FALSE;

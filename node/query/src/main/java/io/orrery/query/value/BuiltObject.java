@@ -1,12 +1,13 @@
 package io.orrery.query.value;
 
+import static io.orrery.query.value.Atom.UNDEFINED;
+
 import com.google.protobuf.ByteString;
+import io.orrery.query.QueryLimits;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import io.orrery.query.QueryLimits;
-import static io.orrery.query.value.Atom.UNDEFINED;
 
 /** An object that a query made, or a parameter. */
 final class BuiltObject extends JsonObject {

@@ -1,16 +1,17 @@
 package io.orrery.query.value;
 
+import static io.orrery.query.value.Atom.FALSE;
+import static io.orrery.query.value.Atom.TRUE;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.protobuf.ByteString;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.nio.ByteOrder;
-import com.google.protobuf.ByteString;
-import static io.orrery.query.value.Atom.FALSE;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import java.util.List;
-import java.lang.invoke.MethodHandles;
-import static io.orrery.query.value.Atom.TRUE;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.lang.invoke.VarHandle;
 
 /** Finds its way through JSON that is known to be valid and free of white space. */
 public final class CompactJson {
@@ -47,7 +48,9 @@ public final class CompactJson {
     boolean found;
     if (json[stop] == '"') {
       byte[] wanted = name.utf8;
-      found = stop - start - 1 == wanted.length && Arrays.equals(json, start + 1, stop, wanted, 0, wanted.length);
+      found =
+          stop - start - 1 == wanted.length
+              && Arrays.equals(json, start + 1, stop, wanted, 0, wanted.length);
     } else {
       stop = endOfString(json, start) - 1;
       found = string(json, start, stop + 1).equals(name.text);

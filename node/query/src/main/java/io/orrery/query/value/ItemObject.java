@@ -1,11 +1,11 @@
 package io.orrery.query.value;
 
 import com.google.protobuf.ByteString;
-import io.orrery.proto.log.Item;
 import io.orrery.model.ItemRenderer;
+import io.orrery.proto.log.Item;
+import io.orrery.query.index.StoredItem;
 import java.util.Map;
 import java.util.Set;
-import io.orrery.query.index.StoredItem;
 
 /** A stored item with its system properties, which are made only if they are asked for. */
 public final class ItemObject extends JsonObject {

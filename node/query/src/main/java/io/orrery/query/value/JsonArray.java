@@ -1,11 +1,12 @@
 package io.orrery.query.value;
 
+import static io.orrery.query.value.Atom.UNDEFINED;
+
+import io.orrery.query.QueryLimits;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import io.orrery.query.QueryLimits;
-import static io.orrery.query.value.Atom.UNDEFINED;
 
 /** An array. It never holds undefined. */
 public final class JsonArray implements Value {

@@ -5,7 +5,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** An object. None of its properties is undefined. */
-public abstract sealed class JsonObject implements Value permits BuiltObject, RawObject, ItemObject {
+public abstract sealed class JsonObject implements Value
+    permits BuiltObject, RawObject, ItemObject {
   /** Leaves out whatever is undefined. */
   public static JsonObject of(List<String> names, List<? extends Value> values) {
     return new BuiltObject(names, values);

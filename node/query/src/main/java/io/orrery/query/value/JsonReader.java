@@ -1,16 +1,17 @@
 package io.orrery.query.value;
 
-import java.util.ArrayList;
 import static io.orrery.query.value.Atom.FALSE;
-import java.io.IOException;
-import io.orrery.model.Limits;
-import java.util.List;
 import static io.orrery.query.value.Atom.TRUE;
 import static io.orrery.query.value.Atom.UNDEFINED;
+
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
+import io.orrery.model.Limits;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Reads JSON that may be malformed. */
 public final class JsonReader {

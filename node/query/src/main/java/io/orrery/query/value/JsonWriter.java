@@ -1,10 +1,11 @@
 package io.orrery.query.value;
 
+import static io.orrery.model.OrreryException.badRequest;
+import static io.orrery.query.value.Atom.TRUE;
+
 import com.google.protobuf.ByteString;
 import io.orrery.model.JsonText;
 import java.util.Map;
-import static io.orrery.query.value.Atom.TRUE;
-import static io.orrery.model.OrreryException.badRequest;
 
 /** Writes values as compact JSON. */
 public final class JsonWriter {

@@ -1,7 +1,7 @@
 package io.orrery.query.value;
 
-import com.fasterxml.jackson.core.io.NumberOutput;
 import com.fasterxml.jackson.core.io.NumberInput;
+import com.fasterxml.jackson.core.io.NumberOutput;
 import com.google.common.primitives.Longs;
 import java.math.BigDecimal;
 import org.jspecify.annotations.Nullable;
@@ -18,15 +18,14 @@ public record Num(double value, long whole, boolean isInteger) implements Value 
 
   public static Num of(double value) {
     // Adding zero turns -0 into 0.
-    return new Num(value + 0.0, (long) value, value == Math.rint(value) && Math.abs(value) < 0x1p63);
+    return new Num(
+        value + 0.0, (long) value, value == Math.rint(value) && Math.abs(value) < 0x1p63);
   }
 
   /** Takes a decimal number that is known to be well formed. */
   public static Num parse(String text) {
     Long whole = Longs.tryParse(text);
-    return whole != null
-        ? of(whole.longValue())
-        : of(NumberInput.parseDouble(text, true));
+    return whole != null ? of(whole.longValue()) : of(NumberInput.parseDouble(text, true));
   }
 
   @Override

@@ -1,11 +1,12 @@
 package io.orrery.query.value;
 
-import java.util.Arrays;
+import static io.orrery.query.value.Atom.UNDEFINED;
+
 import com.google.protobuf.ByteString;
+import com.google.protobuf.UnsafeByteOperations;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import static io.orrery.query.value.Atom.UNDEFINED;
-import com.google.protobuf.UnsafeByteOperations;
 
 /**
  * An object within compact JSON. Only the properties that are asked for get parsed, and of two with

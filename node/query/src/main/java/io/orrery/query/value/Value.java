@@ -1,8 +1,9 @@
 package io.orrery.query.value;
 
+import static io.orrery.query.value.Atom.UNDEFINED;
+
 import java.util.List;
 import java.util.Map;
-import static io.orrery.query.value.Atom.UNDEFINED;
 
 /** A JSON value or undefined. Equality is structural and ignores the order of properties. */
 public sealed interface Value permits Atom, Num, Text, JsonArray, JsonObject {

@@ -1,10 +1,11 @@
 package io.orrery.query.value;
 
 import static io.orrery.query.value.Atom.TRUE;
-import java.util.ArrayList;
-import java.util.List;
+
 import com.google.common.collect.Lists;
 import com.google.common.hash.PrimitiveSink;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
