@@ -31,6 +31,7 @@ class ExpressionTest {
       1 != null, 1 = '1', {a: 1, b: 2} = {b: 2, a: 1}, null <= null => [true, false, true, true]
       true OR undefined, false AND undefined, true AND undefined, false OR 1 => [true, false]
       NOT 1 = 2, 1 + 2 * 3, 'a' || 'b' = 'ab', undefined ?? null ?? 1, 1 ? 2 : 3 => [true, 7, true, null, 3]
+      IS_BOOLEAN(false), IS_BOOLEAN(0) => [true, false]
       -1 >>> 28, ~5, 4294967297 | 0, -7 % 3, 0x1F => [15, -6, 1, -1, 31]
       2 IN (1, 2), 3 NOT IN (1, 2), 3 IN (1, undefined), 2 NOT BETWEEN 1 AND 3 => [true, true, false]
       'abc' LIKE 'a_c', 'a.c' LIKE 'a[^b]c', 'abc' LIKE 'a.c', '5%' LIKE '5!%' ESCAPE '!' => [true, true, false, true]

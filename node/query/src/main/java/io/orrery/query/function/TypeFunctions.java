@@ -16,12 +16,12 @@ import java.util.function.Predicate;
 
 /** Functions that test and convert types. */
 public final class TypeFunctions {
-  /** The functions that test for one type. */
+  /** The functions that test for one type. The Java SDK resumes sorts with IS_BOOLEAN. */
   public static final Map<String, Type> TESTS =
       Map.of(
           "IS_NULL",
           Type.NULL,
-          "IS_BOOL",
+          "IS_BOOL", Type.BOOLEAN, "IS_BOOLEAN",
           Type.BOOLEAN,
           "IS_NUMBER",
           Type.NUMBER,
