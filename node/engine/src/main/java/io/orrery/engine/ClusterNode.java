@@ -142,7 +142,7 @@ public final class ClusterNode implements Engine, AutoCloseable {
                         route -> queries.withIndexProgress(request, route, found)));
   }
 
-  private static Response explain(Throwable failure) {
+  static Response explain(Throwable failure) {
     Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
     if (cause instanceof OrreryException known) {
       return known.toResponse();

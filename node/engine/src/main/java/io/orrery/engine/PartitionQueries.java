@@ -1,7 +1,6 @@
 package io.orrery.engine;
 
 import io.orrery.control.Catalog;
-import io.orrery.model.OrreryException;
 import io.orrery.proto.catalog.Container;
 import io.orrery.proto.log.Commit;
 import io.orrery.proto.log.IndexState;
@@ -21,6 +20,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Supplier;
+import io.orrery.storage.StorageException;
 import org.jspecify.annotations.Nullable;
 
 /** A replica's side of queries: runs one page, and keeps the index in step with the catalog. */
@@ -63,8 +63,11 @@ final class PartitionQueries {
           .addAllRows(page.rows())
           .setContinuation(page.continuation())
           .setMetrics(QueryReports.message(page.metrics()));
-    } catch (OrreryException refused) {
-      reply.setRefusal(refused.toResponse());
+    } catch (StorageException e) {
+      throw e;
+    } catch (RuntimeException e) {
+      // Another replica would fail alike, so this is the answer.
+      reply.setRefusal(ClusterNode.explain(e));
     }
     return PartitionReply.newBuilder().setQueryPage(reply);
   }

@@ -41,6 +41,7 @@ final class Extractor {
   private long[] members = new long[16];
 
   private int memberCount;
+  private int sortAt = 4096;
   private int arrayDepth;
   private int at;
 
@@ -61,6 +62,12 @@ final class Extractor {
 
   /** In no order, and perhaps with repeats. */
   List<byte[]> entries() {
+    return entries;
+  }
+
+  /** In key order, without repeats. */
+  List<byte[]> sortedEntries() {
+    sortOutRepeats();
     return entries;
   }
 
@@ -121,7 +128,7 @@ final class Extractor {
     at++;
     memberCount = firstMember;
     if (shape) {
-      (ambiguous ? Optional.of(GeoBox.WORLD) : GeoBox.of(tree(start, at)))
+      (ambiguous ? Optional.of(GeoBox.WORLD) : box(start))
           .map(Cells::term)
           .ifPresent(
               cell ->
@@ -137,6 +144,11 @@ final class Extractor {
     while (json[at] != ']') {
       at += json[at] == ',' ? 1 : 0;
       readValue(elements, elementRule);
+      // A long array of few values must not take memory for each element.
+      if (entries.size() > sortAt) {
+        sortOutRepeats();
+        sortAt = Math.max(sortAt, 2 * entries.size());
+      }
     }
     at++;
     arrayDepth--;
@@ -222,6 +234,26 @@ final class Extractor {
     }
     entries.add(
         IndexKeys.entry(IndexKeys.COMPOSITE, index.id(), terms.array(), terms.position(), number));
+  }
+
+  // Applying must never fail on an item, and a tree has limits that an item does not.
+  private Optional<GeoBox> box(int start) {
+    try {
+      return GeoBox.of(tree(start, at));
+    } catch (UncheckedIOException e) {
+      return Optional.of(GeoBox.WORLD);
+    }
+  }
+
+  private void sortOutRepeats() {
+    entries.sort(Arrays::compareUnsigned);
+    int kept = 0;
+    for (int i = 0; i < entries.size(); i++) {
+      if (kept == 0 || !Arrays.equals(entries.get(i), entries.get(kept - 1))) {
+        entries.set(kept++, entries.get(i));
+      }
+    }
+    entries.subList(kept, entries.size()).clear();
   }
 
   private boolean isMember(long path, int firstMember) {

@@ -167,10 +167,8 @@ public final class IndexWriter {
 
   /** Writes only the entries that differ. */
   private void replace(ByteString place, long number, Extractor before, Extractor after) {
-    List<byte[]> old = before.entries();
-    List<byte[]> now = after.entries();
-    old.sort(Arrays::compareUnsigned);
-    now.sort(Arrays::compareUnsigned);
+    List<byte[]> old = before.sortedEntries();
+    List<byte[]> now = after.sortedEntries();
     for (int i = 0, j = 0; i < old.size() || j < now.size(); ) {
       int order =
           i == old.size()
@@ -180,8 +178,8 @@ public final class IndexWriter {
         changes.add(
             order < 0 ? new Change(old.get(i), null) : new Change(now.get(j), IndexKeys.NO_VALUE));
       }
-      i = order <= 0 ? pastRepeats(old, i) : i;
-      j = order >= 0 ? pastRepeats(now, j) : j;
+      i += order <= 0 ? 1 : 0;
+      j += order >= 0 ? 1 : 0;
     }
     long[] wasDefined = before.defined();
     long[] defined = after.defined();
@@ -190,14 +188,6 @@ public final class IndexWriter {
       count(-1, wasDefined);
       count(1, defined);
     }
-  }
-
-  private static int pastRepeats(List<byte[]> sorted, int at) {
-    int next = at + 1;
-    while (next < sorted.size() && Arrays.equals(sorted.get(at), sorted.get(next))) {
-      next++;
-    }
-    return next;
   }
 
   private void count(int difference, long... paths) {

@@ -114,6 +114,20 @@ class CursorTest {
   }
 
   @Test
+  void unusualItemsAreIndexedToo() {
+    add("'v':[" + "0,1,".repeat(10_000) + "2]", "'v':[-0,1e999,{},[],'\\ud800'],'':{'':[[]]}");
+    add("'v':{'coordinates':[" + "9".repeat(2000) + ",0]}");
+
+    assertThat(
+            numbers(
+                after ->
+                    reader.terms(
+                        V.elements(), TermRange.ofType(Term.Type.NUMBER), Direction.ASCENDING, after)))
+        .containsExactly(1L, 2L, 1L, 1L, 2L);
+    assertThat(numbers(after -> reader.shapes(V, GeoBox.WORLD, after))).containsExactly(3L);
+  }
+
+  @Test
   void aCompositeIndexTakesEqualityAndThenARange() {
     add("'v':'a','w':1", "'v':'a','w':3", "'v':'a','w':2", "'v':'b','w':2", "'v':'a'", "'w':9");
     CompositeIndex index = reader.composites().get(0);
