@@ -122,7 +122,10 @@ class CursorTest {
             numbers(
                 after ->
                     reader.terms(
-                        V.elements(), TermRange.ofType(Term.Type.NUMBER), Direction.ASCENDING, after)))
+                        V.elements(),
+                        TermRange.ofType(Term.Type.NUMBER),
+                        Direction.ASCENDING,
+                        after)))
         .containsExactly(1L, 2L, 1L, 1L, 2L);
     assertThat(numbers(after -> reader.shapes(V, GeoBox.WORLD, after))).containsExactly(3L);
   }
