@@ -9,6 +9,9 @@ public final class QueryLimits {
   /** Azure's. */
   public static final int MAX_TEXT_CHARS = 512 << 10;
 
+  /** Words, values and punctuation. Parsing one takes about half a kilobyte. */
+  public static final int MAX_TOKENS = 100_000;
+
   /** Of expressions and subqueries. A chain of AND or OR counts once. */
   public static final int MAX_DEPTH = 100;
 

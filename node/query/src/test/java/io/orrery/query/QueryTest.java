@@ -239,6 +239,7 @@ class QueryTest {
             List.of("SELECT " + "1 ? 1 : ".repeat(50_000) + "1", "levels deep"),
             List.of("SELECT 1" + "+1".repeat(5_000), "levels deep"),
             List.of("SELECT c" + ".a".repeat(5_000) + " FROM c", "levels deep"),
+            List.of("SELECT [1" + ",1".repeat(200_000) + "]", "tokens"),
             List.of("SELECT 1" + " ".repeat(600_000), "longer than"))
         .map(
             test ->

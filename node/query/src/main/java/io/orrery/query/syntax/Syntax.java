@@ -19,7 +19,7 @@ import org.antlr.v4.runtime.misc.ParseCancellationException;
 
 /** Parses queries, and remembers recent ones. */
 public final class Syntax {
-  private static final int CACHED_CHARS = 2 << 20;
+  private static final int CACHED_CHARS = 1 << 20;
   private static final int RULES_PER_LEVEL = 12;
   private static final Cache<String, Select> RECENT =
       CacheBuilder.newBuilder()
@@ -76,7 +76,7 @@ public final class Syntax {
     }
   }
 
-  /** Gives up before the stack does. */
+  /** Gives up before the stack or the heap does. */
   private static final class BoundedParser extends SqlParser {
     BoundedParser(TokenStream tokens) {
       super(tokens);
@@ -94,6 +94,14 @@ public final class Syntax {
     public void enterRecursionRule(ParserRuleContext context, int state, int rule, int precedence) {
       super.enterRecursionRule(context, state, rule, precedence);
       checkDepth(context);
+    }
+
+    @Override
+    public Token consume() {
+      if (getCurrentToken().getTokenIndex() >= QueryLimits.MAX_TOKENS) {
+        throw badRequest("The query has more than " + QueryLimits.MAX_TOKENS + " tokens. Pass long lists as parameters.");
+      }
+      return super.consume();
     }
 
     private static void checkDepth(ParserRuleContext context) {

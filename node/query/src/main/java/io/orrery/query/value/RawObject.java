@@ -42,7 +42,7 @@ final class RawObject extends JsonObject {
     if (end == 0) {
       end = CompactJson.skip(json, start);
     }
-    return end - start;
+    return (long) end - start;
   }
 
   @Override
