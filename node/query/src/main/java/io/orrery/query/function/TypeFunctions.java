@@ -21,7 +21,9 @@ public final class TypeFunctions {
       Map.of(
           "IS_NULL",
           Type.NULL,
-          "IS_BOOL", Type.BOOLEAN, "IS_BOOLEAN",
+          "IS_BOOL",
+          Type.BOOLEAN,
+          "IS_BOOLEAN",
           Type.BOOLEAN,
           "IS_NUMBER",
           Type.NUMBER,

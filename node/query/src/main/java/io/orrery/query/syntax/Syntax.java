@@ -99,7 +99,10 @@ public final class Syntax {
     @Override
     public Token consume() {
       if (getCurrentToken().getTokenIndex() >= QueryLimits.MAX_TOKENS) {
-        throw badRequest("The query has more than " + QueryLimits.MAX_TOKENS + " tokens. Pass long lists as parameters.");
+        throw badRequest(
+            "The query has more than "
+                + QueryLimits.MAX_TOKENS
+                + " tokens. Pass long lists as parameters.");
       }
       return super.consume();
     }
