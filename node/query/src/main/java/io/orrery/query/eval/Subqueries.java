@@ -5,7 +5,6 @@ import static io.orrery.query.value.Atom.FALSE;
 import static io.orrery.query.value.Atom.TRUE;
 import static io.orrery.query.value.Atom.UNDEFINED;
 
-import com.google.common.collect.Iterables;
 import io.orrery.query.QueryLimits;
 import io.orrery.query.syntax.Expr;
 import io.orrery.query.syntax.Operator;
@@ -38,8 +37,8 @@ final class Subqueries {
       case EXISTS -> frame -> Atom.of(!block.eachRow(frame, row -> false));
       case ALL -> frame -> Atom.of(block.eachTuple(frame, () -> false));
       case ARRAY -> frame -> JsonArray.of(rows(block, frame, Integer.MAX_VALUE));
-      case FIRST -> frame -> Iterables.getLast(rows(block, frame, 1), UNDEFINED);
-      case LAST -> frame -> Iterables.getLast(rows(block, frame, Integer.MAX_VALUE), UNDEFINED);
+      case FIRST -> frame -> last(rows(block, frame, 1));
+      case LAST -> frame -> last(rows(block, frame, Integer.MAX_VALUE));
       case PLAIN ->
           frame -> {
             List<Value> rows = rows(block, frame, 2);
@@ -47,9 +46,13 @@ final class Subqueries {
               throw badRequest(
                   "A subquery that is used as a value gave more than one row. Use ARRAY or FIRST.");
             }
-            return Iterables.getLast(rows, UNDEFINED);
+            return last(rows);
           };
     };
+  }
+
+  private static Value last(List<Value> rows) {
+    return rows.isEmpty() ? UNDEFINED : rows.get(rows.size() - 1);
   }
 
   private static List<Value> rows(Block block, Frame frame, int most) {

@@ -79,7 +79,8 @@ final class ArrayFunctions {
   }
 
   private static boolean includes(Value whole, Value part) {
-    return whole instanceof JsonObject && part instanceof JsonObject
+    boolean objects = whole instanceof JsonObject && part instanceof JsonObject;
+    return objects
         ? part.members().entrySet().stream()
             .allMatch(member -> includes(whole.get(member.getKey()), member.getValue()))
         : whole.equals(part);

@@ -101,7 +101,7 @@ final class DateTimes {
   }
 
   private static String fraction(LocalDateTime time, int digits) {
-    return pad(time.getNano() / NANOS_PER_TICK, FRACTION_DIGITS)
+    return pad(time.get(ChronoField.NANO_OF_SECOND) / NANOS_PER_TICK, FRACTION_DIGITS)
         .substring(0, Math.min(digits, FRACTION_DIGITS));
   }
 

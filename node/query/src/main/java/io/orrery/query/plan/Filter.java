@@ -54,7 +54,7 @@ public sealed interface Filter {
       if (part instanceof InRange leaf && leaf.path().equals(path)) {
         range = range.intersect(leaf.range());
       } else if (part instanceof Any any && !any.parts().isEmpty() && any.concernsOnly(path)) {
-        List<InRange> leaves = Lists.transform(any.parts(), InRange.class::cast);
+        List<InRange> leaves = Lists.transform(any.parts(), leaf -> (InRange) leaf);
         range =
             range
                 .intersect(

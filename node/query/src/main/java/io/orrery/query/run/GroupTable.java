@@ -4,6 +4,7 @@ import static io.orrery.query.value.Atom.UNDEFINED;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
+import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
 import com.google.protobuf.ByteString;
 import io.orrery.query.eval.Block;
@@ -158,8 +159,9 @@ final class GroupTable {
     if (small) {
       return value;
     }
-    ByteBuffer hash =
-        ByteBuffer.wrap(Hashing.murmur3_128().hashObject(value, Values::digest).asBytes());
+    Hasher hasher = Hashing.murmur3_128().newHasher();
+    Values.digest(value, hasher);
+    ByteBuffer hash = ByteBuffer.wrap(hasher.hash().asBytes());
     // Four halves, because numbers compare as doubles.
     return JsonArray.of(
         Num.of(hash.getInt()), Num.of(hash.getInt()), Num.of(hash.getInt()), Num.of(hash.getInt()));
