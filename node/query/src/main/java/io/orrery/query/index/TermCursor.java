@@ -122,7 +122,7 @@ final class TermCursor implements PartitionReader.IndexCursor {
       case DESCENDING ->
           arrive(open, open.seekBefore(resumes ? IndexKeys.min(stretch.end, key) : stretch.end));
       case ASCENDING_WITH_TIES_DESCENDING ->
-          resumes && Arrays.compareUnsigned(key, stretch.start) >= 0
+          (resumes && Arrays.compareUnsigned(key, stretch.start) >= 0)
               ? tieOrNextTerm(open, open.seekBefore(key))
               : lastOfTerm(open, stretch.start);
     };
