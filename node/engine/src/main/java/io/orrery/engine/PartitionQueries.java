@@ -16,11 +16,11 @@ import io.orrery.query.index.Coverage;
 import io.orrery.query.index.IndexPolicy;
 import io.orrery.replication.partition.Evaluator;
 import io.orrery.storage.Records;
+import io.orrery.storage.StorageException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Supplier;
-import io.orrery.storage.StorageException;
 import org.jspecify.annotations.Nullable;
 
 /** A replica's side of queries: runs one page, and keeps the index in step with the catalog. */
