@@ -1,5 +1,6 @@
 package io.orrery.api.grpc;
 
+import com.google.common.collect.Sets;
 import io.grpc.Status;
 import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.StreamObserver;
@@ -10,11 +11,11 @@ import io.orrery.proto.api.RequestBatch;
 import io.orrery.proto.api.Response;
 import io.orrery.proto.api.ResponseBatch;
 import java.util.ArrayDeque;
+import java.util.Collections;
 import java.util.List;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
@@ -51,7 +52,8 @@ final class CallStream implements StreamObserver<RequestBatch> {
   private final AtomicLong heldBytes = new AtomicLong();
 
   /** To cancel if the client leaves. */
-  private final Set<CompletableFuture<Response>> queries = ConcurrentHashMap.newKeySet();
+  private final Set<CompletableFuture<Response>> queries =
+      Collections.synchronizedSet(Sets.newIdentityHashSet());
 
   private int openCalls;
   private boolean awaitingBatch = true;
@@ -181,7 +183,7 @@ final class CallStream implements StreamObserver<RequestBatch> {
   private void end() {
     ended = true;
     responses.close();
-    queries.forEach(query -> query.cancel(false));
+    List.copyOf(queries).forEach(query -> query.cancel(false));
     onEnd.accept(this);
   }
 
