@@ -22,6 +22,8 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.slf4j.Logger;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -51,9 +53,8 @@ final class CallStream implements StreamObserver<RequestBatch> {
   /** The size of the requests being carried out and of the responses not yet sent. */
   private final AtomicLong heldBytes = new AtomicLong();
 
-  /** To cancel if the client leaves. */
-  private final Set<CompletableFuture<Response>> queries =
-      Collections.synchronizedSet(Sets.newIdentityHashSet());
+  /** By call id, to cancel if the client leaves. */
+  private final Map<Long, CompletableFuture<Response>> queries = new ConcurrentHashMap<>();
 
   private int openCalls;
   private boolean awaitingBatch = true;
@@ -137,8 +138,8 @@ final class CallStream implements StreamObserver<RequestBatch> {
     heldBytes.addAndGet(size);
     CompletableFuture<Response> answer = engine.apply(request);
     if (request.hasQuery()) {
-      queries.add(answer);
-      answer.whenComplete((response, failure) -> queries.remove(answer));
+      queries.put(callId, answer);
+      answer.whenComplete((response, failure) -> queries.remove(callId));
     }
     answer.whenComplete(
         (response, failure) -> {
@@ -183,7 +184,7 @@ final class CallStream implements StreamObserver<RequestBatch> {
   private void end() {
     ended = true;
     responses.close();
-    List.copyOf(queries).forEach(query -> query.cancel(false));
+    queries.values().forEach(query -> query.cancel(false));
     onEnd.accept(this);
   }
 
