@@ -1,6 +1,5 @@
 package io.orrery.api.grpc;
 
-import com.google.common.collect.Sets;
 import io.grpc.Status;
 import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.StreamObserver;
@@ -11,19 +10,17 @@ import io.orrery.proto.api.RequestBatch;
 import io.orrery.proto.api.Response;
 import io.orrery.proto.api.ResponseBatch;
 import java.util.ArrayDeque;
-import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.slf4j.Logger;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import org.slf4j.LoggerFactory;
 
 /**
