@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
+import com.google.common.collect.Lists;
 import com.google.protobuf.ByteString;
 import io.orrery.model.OrreryException;
 import io.orrery.proto.api.KeyScheme;
@@ -98,6 +99,15 @@ class QueryTest {
     assertThat(vectors.rows(sql.formatted(""), 1)).hasToString("[2, 3]");
     assertThat(vectors.rows(sql.formatted(", true, {distanceFunction: 'euclidean'}"), 1))
         .hasToString("[3, 1]");
+
+    // A sort that outlasts the page's time still fills the page.
+    PageRequest hurried = new PageRequest(KeyRange.ALL, 2, "", "", Duration.ZERO, () -> false);
+    TestContainer one =
+        TestContainer.of(
+            "{}",
+            1,
+            Lists.transform(vectors.rows("SELECT c.id, c.pk, c.v FROM c", 9), Value::toString));
+    assertThat(Rows.of(one.page(one.prepare(sql.formatted("")), hurried))).hasToString("[2, 3]");
   }
 
   @Test

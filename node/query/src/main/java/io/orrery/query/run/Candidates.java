@@ -17,6 +17,11 @@ interface Candidates extends AutoCloseable {
     return false;
   }
 
+  /** Whether the last one came from a sort in memory, which ending the page would throw away. */
+  default boolean presorted() {
+    return false;
+  }
+
   @Override
   default void close() {}
 }

@@ -13,13 +13,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads items in the order of an index, sorting in memory only the runs that it leaves open. */
 final class IndexOrder implements Candidates {
+  private static final Candidates NO_RUN = () -> null;
+
   private final StoredItems items;
   private final SortIndex index;
   private final MemorySort sort;
   private final LongPredicate mayMatch;
   private final @Nullable Position from;
   private IndexCursor cursor;
-  private Candidates run = () -> null;
+  private Candidates run = NO_RUN;
 
   IndexOrder(
       StoredItems items,
@@ -47,6 +49,7 @@ final class IndexOrder implements Candidates {
       List<Term> terms = cursor.terms();
       List<Term> shared = index.unsortedRun(terms);
       if (shared.isEmpty()) {
+        run = NO_RUN;
         found =
             entry.withKeys(
                 new ArrayList<>(
@@ -61,6 +64,11 @@ final class IndexOrder implements Candidates {
       }
     }
     return found;
+  }
+
+  @Override
+  public boolean presorted() {
+    return run.presorted();
   }
 
   @Override

@@ -230,6 +230,11 @@ final class IndexedSource implements ItemSource {
       }
 
       @Override
+      public boolean presorted() {
+        return sorted.presorted();
+      }
+
+      @Override
       public void close() {
         sorted.close();
       }

@@ -16,10 +16,17 @@ record MemorySort(QueryPlan plan, Meter meter, Ordering ordering, int wanted) {
     return new Candidates() {
       private Smallest<Position, Candidate> batch = pass(unsorted, from);
       private Iterator<Candidate> ready = batch.entries().values().iterator();
+      private boolean firstPass = true;
+
+      @Override
+      public boolean presorted() {
+        return firstPass;
+      }
 
       @Override
       public @Nullable Candidate next() {
         if (!ready.hasNext() && batch.cutoff() != null) {
+          firstPass = false;
           batch = pass(unsorted, batch.cutoff());
           ready = batch.entries().values().iterator();
         }

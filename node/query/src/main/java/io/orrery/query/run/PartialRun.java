@@ -158,7 +158,7 @@ public final class PartialRun {
       Candidate current = next;
       long skipped = first ? alreadySent.applyAsLong(current) : 0;
       tuple = 0;
-      if (!first && (rows.size() == wanted || meter.outOfTime())) {
+      if (!first && (rows.size() == wanted || (meter.outOfTime() && !candidates.presorted()))) {
         return current;
       }
       first = false;
