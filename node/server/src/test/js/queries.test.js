@@ -67,7 +67,9 @@ test("a sort resumes from its token among ties", async () => {
 test("groups, distinct values and aggregates", async () => {
   const groups = await paged("SELECT c.tag, SUM(c.n) AS sum FROM c GROUP BY c.tag");
   assert.deepEqual(rising(groups.map(({ tag, sum }) => sum - 14 * tag)), [420, 421, 422, 423]);
-  assert.deepEqual(rising(await paged("SELECT DISTINCT VALUE c.n % 20 FROM c")), numbers.slice(0, 20));
+  // The SDK's own DISTINCT drops rows that are falsy, such as zero.
+  const distinct = await paged("SELECT DISTINCT VALUE c.n % 20 + 1 FROM c");
+  assert.deepEqual(rising(distinct), numbers.slice(1, 21));
   assert.deepEqual(await paged("SELECT VALUE COUNT(1) FROM c"), [60]);
   assert.deepEqual(await paged("SELECT AVG(c.n) AS mean, MAX(c.n) AS most FROM c"), [
     { mean: 29.5, most: 59 },

@@ -119,7 +119,7 @@ public final class ReplicaStore implements AutoCloseable {
         db -> {
           try (FlushOptions options =
               new FlushOptions().setWaitForFlush(false).setAllowWriteStall(true)) {
-            db.flush(options, List.of(rocks.records, rocks.changeLog));
+            db.flush(options, List.of(rocks.records, rocks.changeLog, rocks.index));
           }
           return db;
         });

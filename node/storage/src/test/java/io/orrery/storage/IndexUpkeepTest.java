@@ -4,6 +4,7 @@ import static io.orrery.storage.TestStore.EPK;
 import static io.orrery.storage.TestStore.commit;
 import static io.orrery.storage.TestStore.step;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.google.protobuf.ByteString;
 import io.orrery.model.Containers;
@@ -25,6 +26,7 @@ import io.orrery.query.Query;
 import io.orrery.query.QueryTarget;
 import io.orrery.query.index.IndexPolicy;
 import io.orrery.query.index.MemoryPartition;
+import io.orrery.query.index.PartitionReader;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -33,6 +35,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.function.Function;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -108,6 +111,21 @@ class IndexUpkeepTest {
     }
     assertThat(duringRebuilds).isPositive();
     assertThat(indexEntries).isPositive();
+  }
+
+  @Test
+  void aFlushTakesTheIndexWithTheItems() {
+    try (TestStore replica = new TestStore(folder)) {
+      replica.fill(3, 1 << 20);
+      replica.store.startFlush();
+      await()
+          .ignoreExceptions()
+          .until(() -> Rocks.peek(folder, TestStore.BUDGET, Keys.STATE) != null);
+    }
+    try (TestStore reopened = new TestStore(folder)) {
+      long indexed = reopened.store.records().read(PartitionReader::itemCount);
+      assertThat(indexed).isEqualTo(3);
+    }
   }
 
   private ReplicaDigest digest(TestStore replica) {

@@ -22,10 +22,11 @@ class PartitionStateTest {
 
   @Test
   void aReplicaThatHasGoneQuietFlushesItsWriteBuffers() throws IOException {
+    String body = "{\"text\":\"" + "x".repeat(1 << 20) + "\"}";
     Mutation.Builder large =
         Mutation.newBuilder()
             .setId("a")
-            .setItem(Item.newBuilder().setBody(ByteString.copyFrom(new byte[1 << 20])));
+            .setItem(Item.newBuilder().setBody(ByteString.copyFromUtf8(body)));
     Proposal proposal =
         Proposal.newBuilder()
             .addSteps(
