@@ -2,6 +2,7 @@ package io.orrery.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Suppliers;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.UnsafeByteOperations;
 import io.orrery.model.DocumentParser;
@@ -15,10 +16,13 @@ import io.orrery.proto.api.Response;
 import io.orrery.proto.catalog.Container;
 import io.orrery.proto.catalog.Database;
 import io.orrery.proto.catalog.Partition;
+import io.orrery.query.QueryTarget;
+import io.orrery.query.index.IndexPolicy;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 
 /** What is worked out once for each version of a container: its ranges, parser and renderer. */
 final class Route {
@@ -32,6 +36,8 @@ final class Route {
   private final String rid;
   private final DocumentParser parser;
   private final ItemRenderer renderer;
+  private final Supplier<QueryTarget> queryTarget;
+  private final Supplier<IndexPolicy> indexPolicy;
   private final NavigableMap<ByteString, Range> ranges = new TreeMap<>(KEY_ORDER);
 
   Route(Database database, Container container) {
@@ -40,6 +46,8 @@ final class Route {
     rid = ResourceIds.container(database.getNumber(), container.getNumber());
     parser = new DocumentParser(container.getKeyPathsList());
     renderer = new ItemRenderer(container);
+    queryTarget = Suppliers.memoize(() -> QueryTarget.of(container));
+    indexPolicy = Suppliers.memoize(() -> IndexPolicy.of(container));
     for (Partition partition : container.getPartitionsList()) {
       ByteString start = bound(partition.getMinInclusive());
       ranges.put(
@@ -74,6 +82,14 @@ final class Route {
 
   ItemRenderer renderer() {
     return renderer;
+  }
+
+  QueryTarget queryTarget() {
+    return queryTarget.get();
+  }
+
+  IndexPolicy indexPolicy() {
+    return indexPolicy.get();
   }
 
   Collection<Range> ranges() {

@@ -5,6 +5,7 @@ import io.orrery.proto.log.ReplicaState;
 import io.orrery.proto.log.Step;
 import io.orrery.proto.log.StoredState;
 import io.orrery.protocol.Steps;
+import io.orrery.query.index.IndexWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,6 +26,7 @@ public final class ReplicaStore implements AutoCloseable {
   private final Rocks rocks;
   private final Records records;
   private final ChangeLog changeLog;
+  private final IndexWriter indexWriter;
   private final Consumer<PendingDigest> digests;
   private volatile StoredState applied;
   private volatile ReplicaState upcoming;
@@ -44,6 +46,8 @@ public final class ReplicaStore implements AutoCloseable {
     upcoming = applied.getReplica();
     lastRemovalLsn = upcoming.getLsn();
     records = new Records(rocks);
+    indexWriter =
+        new IndexWriter(rocks.keys(rocks.index, Keys.FIRST, budget.read), records.coverage());
     changeLog = new ChangeLog(rocks, () -> applied);
   }
 
@@ -85,7 +89,7 @@ public final class ReplicaStore implements AutoCloseable {
     boolean accepted = !states.isEmpty();
     List<Step> steps = accepted ? proposal.getStepsList() : List.of();
     boolean rewinding = steps.stream().anyMatch(step -> step.hasRollback() || step.hasCopy());
-    try (Applier applier = new Applier(rocks, before)) {
+    try (Applier applier = new Applier(rocks, indexWriter, before)) {
       applied =
           rocks.use(
               db -> {
@@ -97,9 +101,10 @@ public final class ReplicaStore implements AutoCloseable {
                 long chain = accepted ? proposal.getId() : before.getProposal();
                 StoredState after = applier.finish(term, index, chain, state);
                 announce(state, applier.lastRemovalLsn(), rewinding);
-                db.write(rocks.budget.write, applier.batch());
+                applier.write(db);
                 return after;
               });
+      records.setCoverage(indexWriter.coverage());
       if (rewinding) {
         countRewind();
       }
@@ -114,7 +119,7 @@ public final class ReplicaStore implements AutoCloseable {
         db -> {
           try (FlushOptions options =
               new FlushOptions().setWaitForFlush(false).setAllowWriteStall(true)) {
-            db.flush(options, List.of(rocks.records, rocks.changeLog));
+            db.flush(options, List.of(rocks.records, rocks.changeLog, rocks.index));
           }
           return db;
         });

@@ -41,6 +41,7 @@ final class HttpConnection extends ChannelDuplexHandler {
   private final boolean secure;
   private final Queue<Exchange> unanswered = new ArrayDeque<>();
   private @Nullable Exchange receiving;
+  private @Nullable CompletableFuture<Response> latest;
   private boolean running;
   private boolean draining;
   private boolean closing;
@@ -88,6 +89,9 @@ final class HttpConnection extends ChannelDuplexHandler {
   @Override
   public void channelInactive(ChannelHandlerContext context) {
     closing = true;
+    if (latest != null) {
+      latest.cancel(false);
+    }
   }
 
   @Override
@@ -138,11 +142,13 @@ final class HttpConnection extends ChannelDuplexHandler {
       return;
     }
     running = true;
+    latest = response;
     response.whenCompleteAsync((done, failure) -> finish(context, response), context.executor());
   }
 
   private void finish(ChannelHandlerContext context, CompletableFuture<Response> response) {
     running = false;
+    latest = null;
     try {
       if (api.dropsClients()) {
         close(context);

@@ -11,8 +11,10 @@ import io.orrery.proto.api.Response;
 import io.orrery.proto.api.ResponseBatch;
 import java.util.ArrayDeque;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
@@ -47,6 +49,9 @@ final class CallStream implements StreamObserver<RequestBatch> {
 
   /** The size of the requests being carried out and of the responses not yet sent. */
   private final AtomicLong heldBytes = new AtomicLong();
+
+  /** By call id, to cancel if the client leaves. */
+  private final Map<Long, CompletableFuture<Response>> queries = new ConcurrentHashMap<>();
 
   private int openCalls;
   private boolean awaitingBatch = true;
@@ -128,11 +133,17 @@ final class CallStream implements StreamObserver<RequestBatch> {
     int size = request.getSerializedSize();
     openCalls++;
     heldBytes.addAndGet(size);
-    engine
-        .apply(request)
-        .whenComplete(
-            (response, failure) ->
-                respond(callId, size, failure == null ? response : internalError(failure)));
+    CompletableFuture<Response> answer = engine.apply(request);
+    if (request.hasQuery()) {
+      queries.put(callId, answer);
+      answer.whenComplete((response, failure) -> queries.remove(callId));
+    }
+    answer.whenComplete(
+        (response, failure) -> {
+          if (!answer.isCancelled()) {
+            respond(callId, size, failure == null ? response : internalError(failure));
+          }
+        });
   }
 
   private void respond(long callId, int requestSize, Response answer) {
@@ -170,6 +181,7 @@ final class CallStream implements StreamObserver<RequestBatch> {
   private void end() {
     ended = true;
     responses.close();
+    queries.values().forEach(query -> query.cancel(false));
     onEnd.accept(this);
   }
 
