@@ -85,7 +85,9 @@ class ComposeTest {
       awaitProgress();
       report("restarted west's gateway");
 
-      compose("stop", "west-1", "west-2", "west-3", "west-gateway");
+      // The gateway stays to answer 403/3. Without that, a Java SDK that has seen a read fail
+      // looks for the new write region only at its next five-minute refresh.
+      compose("stop", "west-1", "west-2", "west-3");
       awaitProgress();
       assertThat(status(client).writeRegion()).isEqualTo("east");
       report("stopped west");
