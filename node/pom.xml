@@ -15,6 +15,7 @@
   <modules>
     <module>model</module>
     <module>query</module>
+    <module>script</module>
     <module>protocol</module>
     <module>storage</module>
     <module>replication</module>
