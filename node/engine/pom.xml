@@ -14,6 +14,11 @@
   <dependencies>
     <dependency>
       <groupId>io.orrery</groupId>
+      <artifactId>orrery-script</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.orrery</groupId>
       <artifactId>orrery-control</artifactId>
       <version>${project.version}</version>
     </dependency>
@@ -25,4 +30,19 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- These tests mostly wait for leases and elections. Each fork has ports of its own. -->
+          <forkCount>3</forkCount>
+          <systemPropertyVariables>
+            <orrery.test.fork>$${surefire.forkNumber}</orrery.test.fork>
+          </systemPropertyVariables>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

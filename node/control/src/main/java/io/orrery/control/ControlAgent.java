@@ -131,6 +131,10 @@ public final class ControlAgent implements AutoCloseable {
     return link;
   }
 
+  public WallClock clock() {
+    return clock;
+  }
+
   public @Nullable PartitionReplica replica(long partition) {
     return keeper.partitions().get(partition);
   }

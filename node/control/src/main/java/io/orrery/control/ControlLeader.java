@@ -236,6 +236,8 @@ final class ControlLeader {
       resources.database(request.getTarget(), request.getDatabase());
     } else if (request.hasContainer()) {
       resources.container(request.getTarget(), request.getContainer(), placement(now));
+    } else if (request.hasScript()) {
+      resources.script(request.getTarget(), request.getScript());
     } else if (request.hasAdmin() && !request.getAdmin().hasStatus()) {
       Topology next = new Intents(catalog, regions(now), observations).record(request.getAdmin());
       if (!next.equals(catalog.topology())) {

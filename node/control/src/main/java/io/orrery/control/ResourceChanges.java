@@ -2,16 +2,23 @@ package io.orrery.control;
 
 import io.orrery.model.Containers;
 import io.orrery.model.Databases;
+import io.orrery.model.Limits;
 import io.orrery.model.OrreryException;
+import io.orrery.model.Scripts;
 import io.orrery.model.Throughputs;
 import io.orrery.proto.EffectiveKeys;
 import io.orrery.proto.api.ResourceOperation;
+import io.orrery.proto.api.ScriptKind;
+import io.orrery.proto.api.ScriptOperation;
 import io.orrery.proto.api.Target;
 import io.orrery.proto.api.Throughput;
 import io.orrery.proto.catalog.Container;
 import io.orrery.proto.catalog.Database;
 import io.orrery.proto.catalog.Partition;
 import io.orrery.proto.catalog.Region;
+import io.orrery.proto.catalog.Script;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 
@@ -62,6 +69,50 @@ final class ResourceChanges {
       }
       default -> throw OrreryException.badRequest("That does not change a container.");
     }
+  }
+
+  void script(Target target, ScriptOperation asked) {
+    Container container = catalog.requireContainer(target, true);
+    ResourceOperation operation = asked.getOperation();
+    ScriptKind kind = asked.getKind();
+    List<Script> scripts = new ArrayList<>(container.getScriptsList());
+    Script next =
+        operation.getKind() == ResourceOperation.Kind.DELETE
+            ? null
+            : Scripts.parse(kind, operation.getBody());
+    Script current =
+        next != null && operation.getKind() == ResourceOperation.Kind.CREATE
+            ? Scripts.find(container, kind, next.getId(), false).orElse(null)
+            : Scripts.require(container, kind, asked.getId(), target.getByRid());
+    if (current != null) {
+      if (operation.getKind() == ResourceOperation.Kind.CREATE && !asked.getUpsert()) {
+        throw OrreryException.conflict(
+            "A %s with the id '%s' already exists.".formatted(Scripts.noun(kind), current.getId()));
+      }
+      if (next != null && !next.getId().equals(current.getId())) {
+        throw OrreryException.badRequest("A replace cannot change a script's id.");
+      }
+      requireMatch(operation, Scripts.etag(current));
+      scripts.remove(current);
+    }
+    if (next != null) {
+      scripts.add(
+          next.toBuilder()
+              .setNumber(current == null ? Math.toIntExact(draft.newId()) : current.getNumber())
+              .setVersion(draft.change().getVersion())
+              .setTimestamp(timestamp)
+              .build());
+      scripts.sort(Comparator.comparing(Script::getNumber));
+    }
+    Container changed = container.toBuilder().clearScripts().addAllScripts(scripts).build();
+    if (Scripts.all(changed, kind).size() > Limits.MAX_SCRIPTS
+        || scripts.stream().mapToInt(Script::getSerializedSize).sum() > Limits.MAX_SCRIPT_BYTES) {
+      throw OrreryException.forbidden(
+          "A container may have %d scripts of each kind, and %d KB of them in all."
+              .formatted(Limits.MAX_SCRIPTS, Limits.MAX_SCRIPT_BYTES >> 10));
+    }
+    requireRoom(changed.getSerializedSize() - container.getSerializedSize());
+    put(changed.toBuilder());
   }
 
   private void createDatabase(ResourceOperation operation) {

@@ -154,7 +154,7 @@ final class CatalogOperations {
             response, Limits.OPERATION_TIMEOUT.toMillis() / 2, TimeUnit.MILLISECONDS);
   }
 
-  private CompletableFuture<Response> change(
+  CompletableFuture<Response> change(
       Request request, Function<Catalog, CompletableFuture<Response>> then) {
     return link.call(request.toBuilder().setId(router.idOf(request)).build())
         .thenCompose(
@@ -197,7 +197,7 @@ final class CatalogOperations {
   }
 
   /** The continuation is the number of the last resource given. */
-  private static <R> Response.Builder list(
+  static <R> Response.Builder list(
       List<R> all, Page page, Function<R, Integer> number, Function<R, ByteString> render) {
     Integer after =
         page.getContinuation().isEmpty()

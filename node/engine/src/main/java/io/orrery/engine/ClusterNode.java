@@ -14,6 +14,7 @@ import io.orrery.replication.net.PeerNetwork;
 import io.orrery.replication.net.PeerTls;
 import io.orrery.replication.net.SimulatedLinks;
 import io.orrery.replication.partition.Evaluator;
+import io.orrery.script.Sandbox;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -29,6 +30,9 @@ public final class ClusterNode implements Engine, AutoCloseable {
   private final ControlAgent agent;
   private final Routes routes;
   private final ItemOperations items;
+  private final BatchOperations batches;
+  private final ChangeOperations changes;
+  private final ScriptOperations scripts;
   private final FeedOperations feeds;
   private final QueryOperations queries;
   private final CatalogOperations resources;
@@ -36,7 +40,9 @@ public final class ClusterNode implements Engine, AutoCloseable {
   private volatile boolean closed;
 
   private ClusterNode(NodeSettings settings, NodeResources shared) throws IOException {
-    Evaluator evaluator = new ItemEvaluator(new PartitionQueries(this::catalog));
+    Sandbox sandbox = shared.single(Sandbox.class, Sandbox::new);
+    Evaluator evaluator =
+        new ItemEvaluator(new PartitionRoutes(this::catalog), sandbox, this::nowMillis);
     agent =
         new ControlAgent(
             new ControlAgent.Setup(
@@ -51,9 +57,12 @@ public final class ClusterNode implements Engine, AutoCloseable {
     Router router = new Router(agent, evaluator, shared.timer());
     routes = new Routes(agent.cache(), agent.link());
     items = new ItemOperations(router, shared.readers());
+    batches = new BatchOperations(router, shared.readers());
+    changes = new ChangeOperations(router);
     feeds = new FeedOperations(router);
-    queries = new QueryOperations(agent.cache(), routes, router, feeds, shared.readers());
+    queries = new QueryOperations(agent.cache(), routes, router, feeds, shared, sandbox);
     resources = new CatalogOperations(agent.cache(), agent.link(), routes, router);
+    scripts = new ScriptOperations(routes, router, resources, sandbox, shared.scripts());
     admin = new AdminOperations(agent, routes, router, shared.timer());
   }
 
@@ -97,6 +106,10 @@ public final class ClusterNode implements Engine, AutoCloseable {
     return agent.cache().catalog();
   }
 
+  private long nowMillis() {
+    return agent.clock().millis();
+  }
+
   private CompletableFuture<Response> cancellable(Request request, Entrance entrance) {
     CompletableFuture<Response> result = new CompletableFuture<>();
     dispatch(request, entrance, result::isCancelled)
@@ -115,7 +128,19 @@ public final class ClusterNode implements Engine, AutoCloseable {
     Target target = request.getTarget();
     return switch (request.getOperationCase()) {
       case READ_ITEM -> routes.in(target, route -> items.read(request, entrance, route));
-      case WRITE_ITEM -> routes.in(target, route -> items.write(request, entrance, route));
+      case WRITE_ITEM ->
+          routes.in(
+              target,
+              route ->
+                  ScriptOperations.hasTriggers(request.getWriteItem())
+                      ? scripts.writeWithTriggers(request, entrance, route)
+                      : items.write(request, entrance, route));
+      case BATCH -> routes.in(target, route -> batches.write(request, entrance, route));
+      case READ_MANY -> routes.in(target, route -> batches.read(request, entrance, route));
+      case DELETE_BY_KEY -> routes.in(target, route -> items.deleteByKey(request, entrance, route));
+      case READ_CHANGES -> routes.in(target, route -> changes.read(request, entrance, route));
+      case SCRIPT -> scripts.manage(request);
+      case RUN_PROCEDURE -> scripts.run(request, entrance);
       case READ_FEED -> routes.in(target, route -> feeds.items(request, entrance, route));
       case CONFLICT -> routes.in(target, route -> feeds.conflicts(request, entrance, route));
       case READ_RANGES ->

@@ -37,6 +37,7 @@ final class Delivery {
 
   private static final long FIRST_BACKOFF_MILLIS = 5;
   private static final long MAX_BACKOFF_MILLIS = 40;
+  private static final long SCRIPT_NANOS = TimeUnit.SECONDS.toNanos(8);
 
   /** How long a read insists on its first region, and a write on a node with a full disk. */
   private static final long INSIST_NANOS = TimeUnit.SECONDS.toNanos(2);
@@ -93,14 +94,18 @@ final class Delivery {
     }
     boolean tokenless = call.getLevel() == ConsistencyLevel.SESSION && call.getSessionCount() == 0;
     boolean latest = tokenless || call.getLevel() == ConsistencyLevel.BOUNDED_STALENESS;
-    call.setLeaderOnly(tokenless).setWriterOnly(region.equals(topology.getWriteRegion()) && latest);
-    boolean needsLeader = write || tokenless || Policies.needsMembership(call.getLevel());
+    // A follower hears of a commit only with the next entry or heartbeat.
+    boolean leaderOnly = tokenless || call.getChanges().getWaitMillis() > 0;
+    call.setLeaderOnly(leaderOnly)
+        .setWriterOnly(region.equals(topology.getWriteRegion()) && latest);
+    boolean needsLeader = write || leaderOnly || Policies.needsMembership(call.getLevel());
     String node =
         holds(set, nextNode)
             ? nextNode
             : means.peers().firstChoice(partition.getId(), set, needsLeader);
     // A slow link gets longer each time; a silent node is left after less than a lease.
-    long patience = (Topologies.leaseNanos(topology) * 2 / 3) << Math.min(timeouts / 2, 3);
+    long patience =
+        ((Topologies.leaseNanos(topology) * 2 / 3) << Math.min(timeouts / 2, 3)) + expectedNanos();
     long sentAt = Monotonic.now();
     means
         .peers()
@@ -117,6 +122,13 @@ final class Delivery {
                 result.completeExceptionally(e);
               }
             });
+  }
+
+  /** How long a replica may rightly take over a read. */
+  private long expectedNanos() {
+    return call.getQuery().getScripted()
+        ? SCRIPT_NANOS
+        : TimeUnit.MILLISECONDS.toNanos(call.getChanges().getWaitMillis());
   }
 
   private String region(Topology topology) {
@@ -142,11 +154,7 @@ final class Delivery {
     }
     nextNode = "";
     switch (redirect) {
-      case NONE -> result.complete(new Delivered(reply, set.getRegion()));
-      case SESSION_LOST -> {
-        requireKnownOutcome();
-        result.complete(new Delivered(reply, set.getRegion()));
-      }
+      case NONE, SESSION_LOST -> result.complete(new Delivered(reply, set.getRegion()));
       case NOT_LEADER -> onNotLeader(set, node, reply.getLeaderHint());
       case NOT_WRITE_REGION -> onNotWriteRegion(set);
       case SESSION_AHEAD -> onSessionAhead();

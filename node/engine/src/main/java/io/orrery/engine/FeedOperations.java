@@ -22,8 +22,6 @@ import java.util.concurrent.CompletableFuture;
 
 /** Pages through a container's items and its conflicts feed, one partition to a page. */
 final class FeedOperations {
-  /** Above every effective partition key, and every id after one. */
-  private static final ByteString END = ByteString.copyFrom(new byte[] {-1});
 
   /** Where a feed goes on: a place among the keys, so that it holds on any replica and region. */
   private record Continuation(ByteString place, ByteString conflict) {
@@ -81,7 +79,7 @@ final class FeedOperations {
                     .setBody(route.renderer().render(reply.getConflicts(0)))
                     .build();
               }
-              return reply.getOutcome().getStatus() == 204
+              return served.outcome().getStatus() == 204
                   ? served.response().setStatus(204).build()
                   : served
                       .response()
@@ -98,34 +96,24 @@ final class FeedOperations {
 
   private CompletableFuture<Response> page(
       Request request, Engine.Entrance entrance, Route route, ReadFeed feed, boolean conflicts) {
-    ByteString start = Route.bound(feed.getStartEpk());
-    ByteString end = feed.getEndEpk().isEmpty() ? END : min(END, Route.bound(feed.getEndEpk()));
-    if (feed.getKey().getValuesCount() > 0) {
-      ByteString epk = route.effectiveKey(feed.getKey(), true);
-      start = max(start, epk);
-      end = min(end, epk.concat(END));
-    }
-    if (!feed.getRangeId().isEmpty()) {
-      Route.Range only = route.range(feed.getRangeId());
-      start = max(start, only.start());
-      end = min(end, only.end());
-    }
+    Span span = Span.of(feed, route);
     String token = feed.getPage().getContinuation();
     Continuation from =
-        token.isEmpty() ? new Continuation(start, ByteString.EMPTY) : Continuation.parse(token);
-    start = max(start, from.place());
-    if (Route.KEY_ORDER.compare(start, end) >= 0) {
+        token.isEmpty()
+            ? new Continuation(span.start(), ByteString.EMPTY)
+            : Continuation.parse(token);
+    span = span.within(from.place(), span.end());
+    if (span.isEmpty()) {
       return completedFuture(route.response(request, 200).build());
     }
-    Route.Range range = route.rangeOf(start);
+    Route.Range range = route.rangeOf(span.start());
     RangeScan scan =
-        RangeScan.newBuilder()
-            .setStart(start)
-            .setEnd(min(end, range.end()))
+        span.within(range)
+            .scan()
             .setMaxItems(pageSize(feed.getPage()))
             .setResume(from.conflict())
             .build();
-    boolean lastRange = scan.getEnd().equals(end);
+    boolean lastRange = scan.getEnd().equals(span.end());
     PartitionCall.Builder call =
         conflicts
             ? PartitionCall.newBuilder().setScanConflicts(scan)
@@ -153,13 +141,5 @@ final class FeedOperations {
       response.setContinuation(new Continuation(scan.getEnd(), ByteString.EMPTY).token());
     }
     return response.build();
-  }
-
-  private static ByteString min(ByteString one, ByteString other) {
-    return Route.KEY_ORDER.compare(one, other) <= 0 ? one : other;
-  }
-
-  private static ByteString max(ByteString one, ByteString other) {
-    return Route.KEY_ORDER.compare(one, other) >= 0 ? one : other;
   }
 }

@@ -5,7 +5,6 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import com.google.protobuf.ByteString;
 import io.orrery.model.OrreryException;
-import io.orrery.proto.EffectiveKeys;
 import io.orrery.proto.api.QueryOperation;
 import io.orrery.proto.api.ReadFeed;
 import io.orrery.proto.api.Request;
@@ -33,7 +32,12 @@ final class ItemQuery {
   /**
    * @param sliceMillis how long a partition may work on one call
    */
-  record Means(Router router, Executor merger, long sliceMillis, BooleanSupplier cancelled) {}
+  record Means(
+      Router router,
+      Executor merger,
+      long sliceMillis,
+      BooleanSupplier cancelled,
+      ScriptFunctions functions) {}
 
   /** A page is cut short after this, which leaves room within a request's time limit. */
   private static final Duration PAGE_TIME = Duration.ofSeconds(2);
@@ -56,7 +60,9 @@ final class ItemQuery {
     this.entrance = entrance;
     this.route = route;
     operation = request.getQuery();
-    query = Query.prepare(operation.getText(), operation.getParameters(), route.queryTarget());
+    query =
+        Query.prepare(
+            operation.getText(), operation.getParameters(), route.queryTarget(), means.functions());
   }
 
   CompletableFuture<Response> start() {
@@ -132,28 +138,8 @@ final class ItemQuery {
 
   /** The keys that the request confines itself to; empty if its bounds leave none. */
   private Optional<KeyRange> scope() {
-    ReadFeed feed = operation.getScope();
-    Optional<KeyRange> scope = Optional.of(KeyRange.ALL);
-    if (!feed.getStartEpk().isEmpty() || !feed.getEndEpk().isEmpty()) {
-      String min = hex(feed.getStartEpk());
-      String max = feed.getEndEpk().isEmpty() ? KeyRange.ALL.max() : hex(feed.getEndEpk());
-      // SDKs name a single key by giving it as both ends.
-      scope =
-          min.compareTo(max) > 0
-              ? Optional.empty()
-              : KeyRange.ALL.intersect(
-                  min.equals(max)
-                      ? KeyRange.ofPrefix(EffectiveKeys.fromHex(min))
-                      : new KeyRange(min, max));
-    }
-    if (feed.getKey().getValuesCount() > 0) {
-      byte[] epk = route.effectiveKey(feed.getKey(), true).toByteArray();
-      scope = scope.flatMap(KeyRange.ofPrefix(epk)::intersect);
-    }
-    if (!feed.getRangeId().isEmpty()) {
-      scope = scope.flatMap(keys(route.range(feed.getRangeId()))::intersect);
-    }
-    return scope;
+    Span span = Span.of(operation.getScope(), route);
+    return span.isEmpty() ? Optional.empty() : Optional.of(span.keys());
   }
 
   /** The part within the scope of each partition that may hold a match. */
@@ -178,7 +164,7 @@ final class ItemQuery {
         PartitionQuery.newBuilder()
             .setText(operation.getText())
             .setParameters(operation.getParameters())
-            .setContainerVersion(route.container().getVersion())
+            .setScripted(means.functions().areNamed())
             .setRows(rows)
             .setMinEpk(keys.min())
             .setMaxEpk(keys.max())
@@ -205,12 +191,7 @@ final class ItemQuery {
 
   private synchronized Response respond(Page page) {
     Response.Builder response =
-        answers.isEmpty() ? route.response(request, 200) : answers.values().iterator().next();
-    if (answers.size() > 1) {
-      List<String> tokens =
-          answers.values().stream().map(Response.Builder::getSessionToken).toList();
-      response.clearRangeId().setSessionToken(String.join(",", tokens));
-    }
+        answers.isEmpty() ? route.response(request, 200) : Router.Served.merge(answers.values());
     return response
         .setSessionLost(sessionLost)
         .addAllItems(page.rows())
@@ -225,9 +206,5 @@ final class ItemQuery {
 
   private static KeyRange keys(Route.Range range) {
     return new KeyRange(range.partition().getMinInclusive(), range.partition().getMaxExclusive());
-  }
-
-  private static String hex(String given) {
-    return EffectiveKeys.toHex(Route.bound(given).toByteArray());
   }
 }

@@ -10,6 +10,7 @@ import io.orrery.model.Containers;
 import io.orrery.model.Databases;
 import io.orrery.model.OrreryException;
 import io.orrery.model.ResourceIds;
+import io.orrery.model.Scripts;
 import io.orrery.proto.api.QueryOperation;
 import io.orrery.proto.api.Request;
 import io.orrery.proto.api.Response;
@@ -18,6 +19,8 @@ import io.orrery.proto.peer.PartitionCall;
 import io.orrery.protocol.Topologies;
 import io.orrery.query.Page;
 import io.orrery.query.Query;
+import io.orrery.replication.NodeResources;
+import io.orrery.script.Sandbox;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -34,15 +37,24 @@ final class QueryOperations {
   private final Router router;
   private final FeedOperations feeds;
   private final Executor pool;
+  private final Executor scriptPool;
+  private final Sandbox sandbox;
 
   /** Parsing and merging run in the pool, since they are too slow for an event loop. */
   QueryOperations(
-      CatalogCache cache, Routes routes, Router router, FeedOperations feeds, Executor pool) {
+      CatalogCache cache,
+      Routes routes,
+      Router router,
+      FeedOperations feeds,
+      NodeResources resources,
+      Sandbox sandbox) {
     this.cache = cache;
     this.routes = routes;
     this.router = router;
     this.feeds = feeds;
-    this.pool = pool;
+    this.sandbox = sandbox;
+    pool = resources.readers();
+    scriptPool = resources.scripts();
   }
 
   CompletableFuture<Response> execute(
@@ -59,6 +71,12 @@ final class QueryOperations {
           routes.refreshed(catalog -> supplyAsync(() -> containers(request, catalog), pool));
       case DATABASES ->
           routes.refreshed(catalog -> supplyAsync(() -> databases(request, catalog), pool));
+      case SCRIPTS ->
+          routes.refreshed(
+              catalog ->
+                  routes.in(
+                      request.getTarget(),
+                      route -> supplyAsync(() -> scripts(request, route), pool)));
       case UNRECOGNIZED -> throw OrreryException.badRequest("The query's subject is unknown.");
     };
   }
@@ -83,8 +101,20 @@ final class QueryOperations {
       Request request, Engine.Entrance entrance, Route route, BooleanSupplier cancelled) {
     // A replica that is silent for two thirds of a lease is given up on.
     long slice = TimeUnit.NANOSECONDS.toMillis(Topologies.leaseNanos(cache.catalog().topology()));
-    ItemQuery.Means means = new ItemQuery.Means(router, pool, Math.min(slice / 4, 1000), cancelled);
-    return supplyAsync(() -> new ItemQuery(means, request, entrance, route).start(), pool)
+    ScriptFunctions functions = new ScriptFunctions(sandbox, route);
+    Executor merger = task -> (functions.areNamed() ? scriptPool : pool).execute(task);
+    ItemQuery.Means means =
+        new ItemQuery.Means(router, merger, Math.min(slice / 4, 1000), cancelled, functions);
+    return supplyAsync(
+            () -> {
+              ItemQuery query = new ItemQuery(means, request, entrance, route);
+              return functions.areNamed()
+                  ? supplyAsync(query::start, scriptPool)
+                      .thenCompose(page -> page)
+                      .whenComplete((page, failure) -> functions.close())
+                  : query.start();
+            },
+            pool)
         .thenCompose(page -> page);
   }
 
@@ -120,6 +150,15 @@ final class QueryOperations {
         request,
         catalog.containersOf(database).stream().map(Containers::render).toList(),
         Response.newBuilder().setOwnerRid(ResourceIds.database(database.getNumber())));
+  }
+
+  private static Response scripts(Request request, Route route) {
+    return over(
+        request,
+        Scripts.all(route.container(), request.getQuery().getScriptKind()).stream()
+            .map(script -> Scripts.render(route.container(), script))
+            .toList(),
+        route.response(request, 200));
   }
 
   private static Response databases(Request request, Catalog catalog) {

@@ -5,10 +5,13 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Suppliers;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.UnsafeByteOperations;
+import io.orrery.model.ChangeRenderer;
 import io.orrery.model.DocumentParser;
 import io.orrery.model.ItemRenderer;
 import io.orrery.model.OrreryException;
 import io.orrery.model.ResourceIds;
+import io.orrery.model.TimeToLive;
+import io.orrery.model.UniqueKeys;
 import io.orrery.proto.EffectiveKeys;
 import io.orrery.proto.api.PartitionKey;
 import io.orrery.proto.api.Request;
@@ -36,6 +39,9 @@ final class Route {
   private final String rid;
   private final DocumentParser parser;
   private final ItemRenderer renderer;
+  private final ChangeRenderer changeRenderer;
+  private final Supplier<TimeToLive> ttl;
+  private final Supplier<UniqueKeys> uniqueKeys;
   private final Supplier<QueryTarget> queryTarget;
   private final Supplier<IndexPolicy> indexPolicy;
   private final NavigableMap<ByteString, Range> ranges = new TreeMap<>(KEY_ORDER);
@@ -46,6 +52,9 @@ final class Route {
     rid = ResourceIds.container(database.getNumber(), container.getNumber());
     parser = new DocumentParser(container.getKeyPathsList());
     renderer = new ItemRenderer(container);
+    changeRenderer = new ChangeRenderer(container, renderer);
+    ttl = Suppliers.memoize(() -> TimeToLive.of(container));
+    uniqueKeys = Suppliers.memoize(() -> UniqueKeys.of(container));
     queryTarget = Suppliers.memoize(() -> QueryTarget.of(container));
     indexPolicy = Suppliers.memoize(() -> IndexPolicy.of(container));
     for (Partition partition : container.getPartitionsList()) {
@@ -82,6 +91,22 @@ final class Route {
 
   ItemRenderer renderer() {
     return renderer;
+  }
+
+  Database database() {
+    return database;
+  }
+
+  ChangeRenderer changeRenderer() {
+    return changeRenderer;
+  }
+
+  TimeToLive ttl() {
+    return ttl.get();
+  }
+
+  UniqueKeys uniqueKeys() {
+    return uniqueKeys.get();
   }
 
   QueryTarget queryTarget() {

@@ -9,6 +9,7 @@ import io.orrery.proto.api.Request;
 import io.orrery.proto.api.RequestId;
 import io.orrery.proto.api.Response;
 import io.orrery.proto.catalog.Topology;
+import io.orrery.proto.log.Outcome;
 import io.orrery.proto.peer.PartitionCall;
 import io.orrery.proto.peer.PartitionReply;
 import io.orrery.proto.peer.PartitionReply.Redirect;
@@ -18,10 +19,12 @@ import io.orrery.protocol.Topologies;
 import io.orrery.replication.Monotonic;
 import io.orrery.replication.partition.Evaluator;
 import java.security.SecureRandom;
+import java.util.Collection;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -30,7 +33,31 @@ import org.slf4j.LoggerFactory;
  */
 final class Router {
   /** A replica's answer, and the start of the response that it makes. */
-  record Served(PartitionReply reply, Response.Builder response) {}
+  record Served(PartitionReply reply, Response.Builder response) {
+    /** The outcome of a write, unless it was a retry that can no longer be answered. */
+    Outcome outcome() {
+      if (reply.getOutcome().getForgotten()) {
+        throw OrreryException.timeout(
+            "The request was carried out, but its answer was lost and too large to keep.");
+      }
+      return reply.getOutcome();
+    }
+
+    /** Starts a response about several partitions, with the session token of each. */
+    static Response.Builder merge(Collection<Response.Builder> parts) {
+      Response.Builder first = parts.iterator().next().clone();
+      if (parts.size() > 1) {
+        first
+            .clearRangeId()
+            .setSessionLost(parts.stream().anyMatch(Response.Builder::getSessionLost))
+            .setSessionToken(
+                parts.stream()
+                    .map(Response.Builder::getSessionToken)
+                    .collect(Collectors.joining(",")));
+      }
+      return first;
+    }
+  }
 
   private static final Logger LOG = LoggerFactory.getLogger(Router.class);
   private static final long LOG_NANOS = TimeUnit.SECONDS.toNanos(1);
@@ -74,6 +101,7 @@ final class Router {
       addSession(call, request.getSessionToken(), range);
     }
     call.setLevel(level)
+        .setContainerVersion(route.container().getVersion())
         .setFailOnLostSession(request.getFailOnLostSession())
         .setRetry(write && request.getRetry());
     return new Delivery(means, request.getTarget(), range, call, entrance, write)

@@ -66,7 +66,7 @@ final class Verifier {
                     .build();
             route.ranges().forEach(range -> partitions.add(digests(named, route, range)));
           }
-          return all(partitions)
+          return Futures.all(partitions)
               .thenApply(
                   digests ->
                       Response.newBuilder()
@@ -112,7 +112,7 @@ final class Verifier {
                   replicas.add(inquiry.result);
                 }
               }
-              return all(replicas)
+              return Futures.all(replicas)
                   .thenApply(
                       digests ->
                           PartitionDigests.newBuilder()
@@ -132,11 +132,6 @@ final class Verifier {
             replica == null
                 ? ReplicaDigest.newBuilder().setProblem("the replica is not open").build()
                 : replica.digestAt(call.getLsn()));
-  }
-
-  private static <T> CompletableFuture<List<T>> all(List<CompletableFuture<T>> futures) {
-    return CompletableFuture.allOf(futures.toArray(CompletableFuture<?>[]::new))
-        .thenApply(done -> futures.stream().map(CompletableFuture::join).toList());
   }
 
   /** Asks one replica until it has the digest. It gives up sooner on one that names a problem. */

@@ -16,6 +16,7 @@ import io.orrery.proto.api.Response;
 import io.orrery.proto.api.WriteItem;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -78,6 +79,25 @@ class FailoverTest {
       assertThat(load.errors()).isEmpty();
       assertThat(value(cluster.at("west-3").call(read("x")))).isEqualTo(2);
       assertThat(cluster.admin().awaitIdentical(9)).isEqualTo(load.acknowledged().size() + 1);
+    }
+  }
+
+  @Test
+  void underStrongNoTokenNamesACommitThatAFailoverCanLose() {
+    try (TestCluster cluster =
+        TestCluster.shape().level(ConsistencyLevel.STRONG).wan(400).start(folder)) {
+      TestClient west = cluster.at("west-1");
+      west.createContainer(1);
+      long before = lsn(west.must(upsert("x", 1)));
+      CompletableFuture<Response> first = west.send(upsert("first", 1));
+      eventually(() -> west.must(read("first").setConsistency(ConsistencyLevel.EVENTUAL)));
+      CompletableFuture<Response> second = west.send(upsert("second", 1));
+      eventually(() -> west.must(read("second").setConsistency(ConsistencyLevel.EVENTUAL)));
+      long readAt = lsn(west.must(read("x")));
+
+      assertThat(readAt)
+          .isBetween(before, second.isDone() ? lsn(second.join()) : lsn(first.join()));
+      assertThat(lsn(first.join())).isLessThan(lsn(second.join()));
     }
   }
 
@@ -181,5 +201,9 @@ class FailoverTest {
       assertThat(cluster.admin().region("east").getMembership()).isEqualTo(Membership.OUT);
       assertThat(cluster.at("east-1").call(read("x")).getSubStatus()).isEqualTo(1008);
     }
+  }
+
+  private static long lsn(Response response) {
+    return SessionToken.parseAll(response.getSessionToken()).get(0).lsn();
   }
 }

@@ -78,7 +78,8 @@ final class TestCluster implements AutoCloseable {
 
   // Below the ephemeral range, so that no outgoing connection takes a stopped node's port.
   private static final AtomicInteger NEXT_PORT =
-      new AtomicInteger(10_000 + new Random().nextInt(9_000));
+      new AtomicInteger(
+          10_000 + Integer.getInteger("orrery.test.fork", 0) * 2_000 + new Random().nextInt(1_000));
 
   private final Shape shape;
   private final Path folder;

@@ -19,13 +19,12 @@ final class ContainerPolicies {
   private ContainerPolicies() {}
 
   static void settle(ObjectNode definition) {
-    if (definition.hasNonNull("defaultTtl")) {
-      throw OrreryException.unsupported("time to live (defaultTtl)");
-    }
-    if (!definition.path("uniqueKeyPolicy").path("uniqueKeys").isEmpty()) {
-      throw OrreryException.unsupported("unique keys (uniqueKeyPolicy)");
-    }
     settleIndexing(object(definition, "indexingPolicy"));
+    if (TimeToLive.of(definition).isOn()
+        && definition.at("/indexingPolicy/indexingMode").asText().equals("none")) {
+      throw badRequest("Time to live cannot be on while the indexing mode is none.");
+    }
+    UniqueKeys.of(definition);
     ObjectNode conflicts = object(definition, "conflictResolutionPolicy");
     boolean custom = settleChoice(conflicts, "mode", "LastWriterWins", "Custom").equals("Custom");
     conflicts.putIfAbsent("conflictResolutionPath", conflicts.textNode(custom ? "" : "/_ts"));

@@ -49,6 +49,9 @@ public final class Containers {
         || old.getKeyScheme() != next.getKeyScheme()) {
       throw badRequest("A container's partition key (paths, kind and version) cannot be changed.");
     }
+    if (!UniqueKeys.of(old).equals(UniqueKeys.of(next))) {
+      throw badRequest("A container's unique keys cannot be changed.");
+    }
   }
 
   public static ByteString render(Container container) {

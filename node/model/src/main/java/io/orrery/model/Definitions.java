@@ -4,14 +4,14 @@ import static io.orrery.model.OrreryException.badRequest;
 
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.CharMatcher;
 import com.google.protobuf.ByteString;
+import io.orrery.proto.catalog.Container;
 
 /** What the definitions of databases and containers have in common. */
 final class Definitions {
-  private static final ObjectMapper MAPPER = new ObjectMapper();
+
   private static final CharMatcher NOT_IN_NAMES =
       CharMatcher.anyOf("/\\?#").or(CharMatcher.javaIsoControl());
 
@@ -22,8 +22,12 @@ final class Definitions {
       throw OrreryException.tooLarge(
           subject + "'s definition is over " + Limits.MAX_DEFINITION_BYTES + " bytes.");
     }
-    return JsonInput.read(
-        subject, JsonInput.utf8(subject, json), JsonToken.START_OBJECT, MAPPER::readTree);
+    return (ObjectNode) JsonInput.tree(subject, json, JsonToken.START_OBJECT);
+  }
+
+  static ObjectNode of(Container container) {
+    return (ObjectNode)
+        JsonInput.tree("The container", container.getDefinition(), JsonToken.START_OBJECT);
   }
 
   static String id(String subject, ObjectNode definition) {

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** Checks one container's items and finds their id and key, building no tree. Thread-safe. */
 public final class DocumentParser {
   static final Set<String> SYSTEM_PROPERTIES =
-      Set.of("_rid", "_self", "_etag", "_ts", "_attachments");
+      Set.of("_rid", "_self", "_etag", "_ts", "_attachments", "_lsn");
   private static final String SUBJECT = "The item";
 
   /** The id, or a property on the way to a key value. */
@@ -35,12 +35,14 @@ public final class DocumentParser {
 
   private final Wanted root = new Wanted(0);
   private final Wanted idProperty = new Wanted(1);
+  private final Wanted ttlProperty = new Wanted(2);
   private final PartitionKey undefinedKey;
 
   public DocumentParser(List<String> keyPaths) {
     root.children.put("id", idProperty);
+    root.children.put("ttl", ttlProperty);
     PartitionKey.Builder undefined = PartitionKey.newBuilder();
-    int numbers = 2;
+    int numbers = 3;
     for (String path : keyPaths) {
       Wanted property = root;
       for (String name : KeyPaths.names(path)) {
@@ -65,7 +67,7 @@ public final class DocumentParser {
     int length = JsonCompactor.compact(bytes, scan.systemMembers);
     ByteString body =
         length == json.size() ? json : UnsafeByteOperations.unsafeWrap(bytes, 0, length);
-    return new Document(id, scan.key.build(), body);
+    return new Document(id, scan.key.build(), body, scan.ttl);
   }
 
   private static String readId(JsonParser parser) throws IOException {
@@ -85,6 +87,7 @@ public final class DocumentParser {
     final PartitionKey.Builder key = undefinedKey.toBuilder();
     final BitSet systemMembers = new BitSet();
     private final BitSet seen = new BitSet();
+    int ttl;
     private @Nullable String id;
 
     String readItem(JsonParser parser) throws IOException {
@@ -119,6 +122,11 @@ public final class DocumentParser {
       seen.set(property.number);
       if (property == idProperty) {
         id = readId(parser);
+      } else if (property == ttlProperty) {
+        ttl =
+            parser.currentToken().isNumeric()
+                ? TimeToLive.seconds(parser.getDoubleValue())
+                : TimeToLive.INVALID;
       }
       if (property.keyLevel >= 0) {
         key.setValues(property.keyLevel, PartitionKeys.readValue(parser));

@@ -63,19 +63,24 @@ public final class ItemRenderer {
     System.arraycopy(template, 0, json, tail, template.length);
     System.arraycopy(rid, 0, json, tail + ridAt, rid.length);
     System.arraycopy(rid, 0, json, tail + selfRidAt, rid.length);
-    Etags.setVersion(json, tail + etagAt, item.getLsn());
+    Etags.setVersion(json, tail + etagAt, version(item));
     System.arraycopy(timestamp, 0, json, tail + template.length, timestamp.length);
     json[json.length - 1] = '}';
     return UnsafeByteOperations.unsafeWrap(json);
   }
 
-  /** The ETag of an item last written at this LSN. */
-  public String etag(long lsn) {
-    return etags.of(lsn);
+  /** The ETag of an item with this version. */
+  public String etag(long version) {
+    return etags.of(version);
+  }
+
+  /** What the item's ETag holds. */
+  public static long version(Item item) {
+    return item.getVersion() != 0 ? item.getVersion() : item.getLsn();
   }
 
   /** Returns -1 when the ETag is not that of an item of this container. */
-  public long lsnOf(String etag) {
+  public long versionOf(String etag) {
     return etags.versionOf(etag);
   }
 

@@ -8,11 +8,19 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.StreamWriteConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
+import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.google.common.base.Utf8;
 import com.google.protobuf.ByteString;
+import com.google.protobuf.UnsafeByteOperations;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import org.jspecify.annotations.Nullable;
 
 /** Reads JSON that a client sent, turning whatever is wrong with it into a 400. */
 final class JsonInput {
@@ -26,6 +34,18 @@ final class JsonInput {
                   .maxNameLength(Limits.MAX_ITEM_BYTES)
                   .build())
           .build();
+
+  /** Keeps the digits of a number, so that a patch leaves the rest of an item as it was. */
+  private static final ObjectMapper MAPPER =
+      JsonMapper.builder(
+              FACTORY
+                  .copy()
+                  .setStreamWriteConstraints(
+                      StreamWriteConstraints.builder().maxNestingDepth(Limits.MAX_NESTING).build()))
+          .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+          .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
+          .build();
+
   private static final ByteString BYTE_ORDER_MARK = ByteString.copyFromUtf8("\uFEFF");
 
   /** Consumes one value, whose first token is current. */
@@ -44,11 +64,12 @@ final class JsonInput {
         .toByteArray();
   }
 
-  /** Reads the one object or array that {@code json} must consist of. */
-  static <T> T read(String subject, byte[] json, JsonToken start, ValueReader<T> reader) {
+  /** Reads the one value that {@code json} must consist of: an object, an array, or any. */
+  static <T> T read(String subject, byte[] json, @Nullable JsonToken start, ValueReader<T> reader) {
     try (JsonParser parser = FACTORY.createParser(json)) {
-      if (parser.nextToken() != start) {
-        String kind = start == JsonToken.START_OBJECT ? "object" : "array";
+      JsonToken first = parser.nextToken();
+      if (first == null || (start != null && first != start)) {
+        String kind = start == JsonToken.START_ARRAY ? "array" : "object";
         throw badRequest(subject + " must be a JSON " + kind + ".");
       }
       T value = reader.read(parser);
@@ -60,6 +81,20 @@ final class JsonInput {
       throw badRequest(subject + describe(e));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
+    } catch (NumberFormatException e) {
+      throw badRequest(subject + " holds a number whose exponent is too large.");
+    }
+  }
+
+  static JsonNode tree(String subject, ByteString json, @Nullable JsonToken start) {
+    return read(subject, utf8(subject, json), start, MAPPER::readTree);
+  }
+
+  static ByteString bytes(String subject, JsonNode tree) {
+    try {
+      return UnsafeByteOperations.unsafeWrap(MAPPER.writeValueAsBytes(tree));
+    } catch (JsonProcessingException e) {
+      throw badRequest(subject + describe(e));
     }
   }
 

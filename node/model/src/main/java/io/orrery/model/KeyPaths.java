@@ -21,7 +21,7 @@ public final class KeyPaths {
     do {
       if (!segment.lookingAt() || names.size() == Limits.MAX_NESTING) {
         throw badRequest(
-            "The partition key path '"
+            "The key path '"
                 + path
                 + "' is not valid: it must look like /name or /outer/inner, with no wildcard"
                 + " or trailing slash.");

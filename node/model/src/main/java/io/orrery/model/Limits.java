@@ -14,12 +14,25 @@ public final class Limits {
 
   public static final int MAX_KEY_BYTES = 2048;
   public static final int MAX_KEY_LEVELS = 3;
+  public static final int MAX_BATCH_OPERATIONS = 100;
+  public static final int MAX_PATCH_OPERATIONS = 10;
+  public static final int MAX_UNIQUE_KEYS = 10;
+  public static final int MAX_UNIQUE_KEY_PATHS = 16;
+
+  /** Of each kind in a container. */
+  public static final int MAX_SCRIPTS = 100;
+
+  /** Orrery's own, for all of a container's scripts together. */
+  public static final int MAX_SCRIPT_BYTES = 512 << 10;
+
+  /** Orrery's own. */
+  public static final int MAX_READ_MANY_ITEMS = 1000;
 
   /** The item itself is the first level. */
   public static final int MAX_NESTING = 128;
 
   /** Orrery's own: every partition costs a Raft group and a RocksDB in each region. */
-  public static final int MAX_INITIAL_PARTITIONS = 64;
+  public static final int MAX_PARTITIONS = 64;
 
   /** Orrery's own: every node holds every container's definition in memory. */
   public static final int MAX_DEFINITION_BYTES = 256 << 10;

@@ -4,21 +4,17 @@ import static io.orrery.model.OrreryException.badRequest;
 
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.protobuf.ByteString;
 import io.orrery.proto.api.QueryOperation;
 
 /** The body of a query request in Cosmos DB's REST API. */
 public final class QueryBody {
   private static final String SUBJECT = "The query";
-  private static final ObjectMapper MAPPER = new ObjectMapper();
 
   private QueryBody() {}
 
   public static QueryOperation.Builder parse(ByteString json) {
-    JsonNode body =
-        JsonInput.read(
-            SUBJECT, JsonInput.utf8(SUBJECT, json), JsonToken.START_OBJECT, MAPPER::readTree);
+    JsonNode body = JsonInput.tree(SUBJECT, json, JsonToken.START_OBJECT);
     if (!body.path("query").isTextual()) {
       throw badRequest("The body must hold the query's text, as in {\"query\": \"SELECT 1\"}.");
     }

@@ -13,6 +13,9 @@ public final class ResourceIds {
   static final int ITEM = 0;
   static final int CONFLICT = 4;
   static final int RANGE = 5;
+  static final int FUNCTION = 6;
+  static final int TRIGGER = 7;
+  static final int PROCEDURE = 8;
 
   private static final int DATABASE_BYTES = 4;
   private static final int CONTAINER_BYTES = 8;
@@ -69,7 +72,7 @@ public final class ResourceIds {
   }
 
   /** The _self of a container, which begins that of everything in it. */
-  static String containerLink(int database, int container) {
+  public static String containerLink(int database, int container) {
     return "dbs/" + database(database) + "/colls/" + container(database, container) + "/";
   }
 

@@ -51,7 +51,7 @@ public final class Throughputs {
   }
 
   private static void checkRange(String mode, long units, int least, int step, int perPartition) {
-    int most = perPartition * Limits.MAX_INITIAL_PARTITIONS;
+    int most = perPartition * Limits.MAX_PARTITIONS;
     if (units < least || units > most || units % step != 0) {
       throw badRequest(
           "%s throughput must be from %s to %s RU/s in steps of %s, not %s."

@@ -68,8 +68,9 @@ class DefinitionsTest {
       delimiter = '|',
       textBlock =
           """
-          "defaultTtl":-1                                       | does not support time to live
-          "uniqueKeyPolicy":{"uniqueKeys":[{"paths":["/a"]}]}   | does not support unique keys
+          "defaultTtl":0                                        | defaultTtl must be -1, or
+          "defaultTtl":5,"indexingPolicy":{"indexingMode":"none"} | cannot be on while
+          "uniqueKeyPolicy":{"uniqueKeys":[{"paths":[]}]}       | must list 1 to 16 paths
           "indexingPolicy":[]                                   | must be an object
           "indexingPolicy":{"indexingMode":"fast"}              | indexingMode must be
           "indexingPolicy":{"includedPaths":[{"path":"/a"}]}    | end in /? or /*

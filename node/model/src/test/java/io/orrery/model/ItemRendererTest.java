@@ -51,10 +51,10 @@ class ItemRendererTest {
 
   @Test
   void recognisesOnlyItsOwnEtags() {
-    assertThat(renderer.lsnOf(renderer.etag(LSN))).isEqualTo(LSN);
+    assertThat(renderer.versionOf(renderer.etag(LSN))).isEqualTo(LSN);
     String recreated = new ItemRenderer(container.toBuilder().setNumber(64).build()).etag(LSN);
     for (String other : List.of(recreated, Containers.etag(container), "", "*", "z".repeat(38))) {
-      assertThat(renderer.lsnOf(other)).as(other).isEqualTo(-1);
+      assertThat(renderer.versionOf(other)).as(other).isEqualTo(-1);
     }
   }
 

@@ -28,6 +28,18 @@ public final class History {
     return Position.newBuilder().setEpoch(epoch(state)).setLsn(state.getLsn()).build();
   }
 
+  /** The position of a commit that the log holds. */
+  public static Position position(ReplicaState state, long lsn) {
+    int index = state.getEpochsCount() - 1;
+    while (index > 0 && state.getEpochs(index).getPreviousLsn() >= lsn) {
+      index--;
+    }
+    return Position.newBuilder()
+        .setEpoch(index < 0 ? 0 : state.getEpochs(index).getEpoch())
+        .setLsn(lsn)
+        .build();
+  }
+
   public static boolean contains(ReplicaState state, Position position) {
     return position.getLsn() <= end(state, position.getEpoch());
   }

@@ -45,7 +45,7 @@ public final class Steps {
   }
 
   /** The number of item-changing commits before this one. */
-  static long countBefore(Commit commit) {
+  public static long countBefore(Commit commit) {
     return commit.getCount() - (commit.getMutationsCount() > 0 ? 1 : 0);
   }
 

@@ -29,6 +29,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -41,22 +42,27 @@ public final class Query {
   private final QueryTarget target;
   private final List<KeyRange> keyRanges;
 
-  private Query(String text, ByteString parameters, QueryTarget target) {
+  private Query(String text, ByteString parameters, QueryTarget target, UserFunctions functions) {
     this.target = target;
     Environment environment =
-        new Environment(target.planar(), target.vectorMetrics(), Instant.now());
+        new Environment(target.planar(), target.vectorMetrics(), Instant.now(), functions);
     plan = new QueryPlan(Syntax.parse(text), new Compiler(parameters(parameters), environment));
     keyRanges = Pruning.keyRanges(plan.innermost(), target);
   }
 
   /** The parameters are a JSON array of {@code {name, value}}, or empty. */
   public static Query prepare(String text, ByteString parameters, QueryTarget target) {
-    return new Query(text, parameters, target);
+    return prepare(text, parameters, target, UserFunctions.NONE);
+  }
+
+  public static Query prepare(
+      String text, ByteString parameters, QueryTarget target, UserFunctions functions) {
+    return new Query(text, parameters, target, functions);
   }
 
   /** For {@link #runOver}. */
   public static Query prepare(String text, ByteString parameters) {
-    return new Query(text, parameters, QueryTarget.of(Container.getDefaultInstance()));
+    return prepare(text, parameters, QueryTarget.of(Container.getDefaultInstance()));
   }
 
   /** The partition keys that can match, sorted and disjoint. With none it may still give a row. */
@@ -135,8 +141,18 @@ public final class Query {
 
   /** A page of the answer over resources, which are compact JSON in a lasting order. */
   public Page runOver(List<ByteString> resources, int maxItems, String continuation) {
+    return runOver(resources, PageRequest.first(KeyRange.ALL, maxItems).from(continuation));
+  }
+
+  /** Whether it gives a row for one item. It fails with 408 once {@code cancelled} says so. */
+  public boolean matches(ByteString item, BooleanSupplier cancelled) {
+    PageRequest request =
+        new PageRequest(KeyRange.ALL, 1, "", "", QueryLimits.ITEM_TIME, cancelled);
+    return !runOver(List.of(item), request).rows().isEmpty();
+  }
+
+  private Page runOver(List<ByteString> resources, PageRequest request) {
     List<Value> items = resources.stream().map(CompactJson::read).toList();
-    PageRequest request = PageRequest.first(KeyRange.ALL, maxItems).from(continuation);
     return Futures.join(Pages.next(plan, Fanout.overList(plan.innermost(), items, request)));
   }
 

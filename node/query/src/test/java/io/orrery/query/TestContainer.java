@@ -6,8 +6,8 @@ import io.orrery.proto.EffectiveKeys;
 import io.orrery.proto.api.KeyScheme;
 import io.orrery.proto.catalog.Container;
 import io.orrery.proto.log.Item;
+import io.orrery.query.index.EditedPartition;
 import io.orrery.query.index.IndexPolicy;
-import io.orrery.query.index.MemoryPartition;
 import io.orrery.query.index.PartitionReader;
 import io.orrery.query.run.Futures;
 import io.orrery.query.value.JsonArray;
@@ -26,7 +26,7 @@ final class TestContainer {
 
   final QueryTarget target;
   final List<KeyRange> ranges = new ArrayList<>();
-  private final List<MemoryPartition> partitions = new ArrayList<>();
+  private final List<EditedPartition> partitions = new ArrayList<>();
   private long lastNumber;
 
   /** The partitions' policy may lag behind the definition's, as it does in a rebuild. */
@@ -35,7 +35,7 @@ final class TestContainer {
     List<String> bounds = EffectiveKeys.boundaries(KeyScheme.HASH_V2, count);
     for (int i = 0; i < count; i++) {
       ranges.add(new KeyRange(bounds.get(i), bounds.get(i + 1)));
-      partitions.add(new MemoryPartition(built));
+      partitions.add(EditedPartition.empty(built));
     }
   }
 
@@ -106,7 +106,7 @@ final class TestContainer {
     return Rows.all(next -> page(query, PageRequest.first(KeyRange.ALL, pageSize).from(next)));
   }
 
-  private MemoryPartition holding(KeyRange range) {
+  private EditedPartition holding(KeyRange range) {
     return partitions.get(
         IntStream.range(0, ranges.size())
             .filter(i -> ranges.get(i).intersect(range).isPresent())

@@ -5,6 +5,8 @@ import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.nio.NioIoHandler;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.orrery.storage.StorageBudget;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -14,11 +16,14 @@ import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 
 /** The threads and memory that all nodes in a process share. */
 public final class NodeResources implements AutoCloseable {
   private static final int CORES = Runtime.getRuntime().availableProcessors();
   private static final int MAX_QUEUED_READS = 16_384;
+  private static final int MAX_SCRIPTS = 32;
+  private static final int MAX_QUEUED_SCRIPTS = 256;
 
   private final EventLoopGroup eventLoops =
       new MultiThreadIoEventLoopGroup(CORES, threads("net"), NioIoHandler.newFactory());
@@ -31,6 +36,15 @@ public final class NodeResources implements AutoCloseable {
           TimeUnit.SECONDS,
           new LinkedBlockingQueue<>(MAX_QUEUED_READS),
           threads("read"));
+  private final ThreadPoolExecutor scripts =
+      new ThreadPoolExecutor(
+          MAX_SCRIPTS,
+          MAX_SCRIPTS,
+          10,
+          TimeUnit.SECONDS,
+          new LinkedBlockingQueue<>(MAX_QUEUED_SCRIPTS),
+          threads("script"));
+  private final Map<Class<?>, AutoCloseable> extras = new ConcurrentHashMap<>();
   private final ScheduledThreadPoolExecutor timer =
       new ScheduledThreadPoolExecutor(1, threads("timer"), new ThreadPoolExecutor.DiscardPolicy());
   private final StorageBudget storage;
@@ -39,6 +53,7 @@ public final class NodeResources implements AutoCloseable {
   public NodeResources(long memoryBytes) {
     storage = new StorageBudget(memoryBytes);
     timer.setRemoveOnCancelPolicy(true);
+    scripts.allowCoreThreadTimeOut(true);
   }
 
   public EventLoopGroup eventLoops() {
@@ -55,6 +70,18 @@ public final class NodeResources implements AutoCloseable {
     return readers;
   }
 
+  /** For requests that wait for users' scripts. It rejects them when overloaded. */
+  public Executor scripts() {
+    return scripts;
+  }
+
+  /**
+   * The process's one instance of something that a later module defines. It is closed with these.
+   */
+  public <T extends AutoCloseable> T single(Class<T> type, Supplier<T> maker) {
+    return type.cast(extras.computeIfAbsent(type, absent -> maker.get()));
+  }
+
   /** For tasks that neither block nor take long. */
   public ScheduledExecutorService timer() {
     return timer;
@@ -69,6 +96,14 @@ public final class NodeResources implements AutoCloseable {
   public void close() {
     timer.shutdownNow();
     readers.shutdown();
+    scripts.shutdown();
+    for (AutoCloseable extra : extras.values()) {
+      try {
+        extra.close();
+      } catch (Exception e) {
+        throw new IllegalStateException(e);
+      }
+    }
     workers.shutdown();
     eventLoops.shutdownGracefully(0, 1, TimeUnit.SECONDS).awaitUninterruptibly();
     storage.close();

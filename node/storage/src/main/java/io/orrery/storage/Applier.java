@@ -3,6 +3,7 @@ package io.orrery.storage;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.MessageLite;
 import com.google.protobuf.Parser;
+import io.orrery.model.TimeToLive;
 import io.orrery.proto.log.Commit;
 import io.orrery.proto.log.Conflict;
 import io.orrery.proto.log.CopyChunk;
@@ -38,6 +39,7 @@ final class Applier implements AutoCloseable {
   private final Map<Long, LoggedCommit> logged = new HashMap<>();
   private boolean emptied;
   private long lastRemovalLsn;
+  private long earliestExpiry = Long.MAX_VALUE;
 
   Applier(Rocks rocks, IndexWriter indexWriter, StoredState before) {
     this.indexWriter = indexWriter;
@@ -48,6 +50,11 @@ final class Applier implements AutoCloseable {
   /** The LSN of the last step that made an item disappear, or zero. */
   long lastRemovalLsn() {
     return lastRemovalLsn;
+  }
+
+  /** Of the items written that have a time to live of their own. */
+  long earliestExpiry() {
+    return earliestExpiry;
   }
 
   List<PendingDigest> digests() {
@@ -105,6 +112,7 @@ final class Applier implements AutoCloseable {
         lastRemovalLsn = commit.getLsn();
       } else {
         put(key, mutation.getItem());
+        earliestExpiry = Math.min(earliestExpiry, TimeToLive.ownExpiry(mutation.getItem()));
       }
     }
     if (commit.hasIndex()) {

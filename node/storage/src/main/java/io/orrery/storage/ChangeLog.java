@@ -7,10 +7,12 @@ import io.orrery.proto.log.ReplicaState;
 import io.orrery.proto.log.StoredRecord;
 import io.orrery.proto.log.StoredState;
 import io.orrery.protocol.Ledger;
+import io.orrery.protocol.Steps;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.rocksdb.RocksIterator;
 import org.rocksdb.Snapshot;
@@ -32,16 +34,11 @@ public final class ChangeLog implements Ledger {
 
   @Override
   public List<Commit> firstCommitsAfter(long lsn, int maxBytes) {
-    if (lsn < applied.get().getReplica().getTrimmedLsn()) {
+    if (!reaches(lsn)) {
       return List.of();
     }
     Budgeted<Commit> commits = new Budgeted<>(Integer.MAX_VALUE, maxBytes);
-    rocks.scan(
-        rocks.changeLog,
-        null,
-        Keys.log(lsn + 1),
-        Keys.AFTER_LOG,
-        (key, value) -> commits.offer(Rocks.parse(LoggedCommit.parser(), value).getCommit()));
+    visitAfter(lsn, record -> commits.offer(record.getCommit()));
     return commits.taken();
   }
 
@@ -97,6 +94,33 @@ public final class ChangeLog implements Ledger {
           }
           return found;
         });
+  }
+
+  /** Shows the records after an LSN to a visitor, which returns whether to go on. */
+  public void visitAfter(long lsn, Predicate<LoggedCommit> visitor) {
+    rocks.scan(
+        rocks.changeLog,
+        null,
+        Keys.log(lsn + 1),
+        Keys.AFTER_LOG,
+        (key, value) -> visitor.test(Rocks.parse(LoggedCommit.parser(), value)));
+  }
+
+  /** Whether every commit after an LSN is still here. */
+  public boolean reaches(long lsn) {
+    return lsn >= applied.get().getReplica().getTrimmedLsn();
+  }
+
+  /** How many commits after an LSN have changed items; an upper bound once that is trimmed. */
+  public long countAfter(long lsn) {
+    ReplicaState state = applied.get().getReplica();
+    if (lsn >= state.getLsn()) {
+      return 0;
+    }
+    List<Commit> next = firstCommitsAfter(lsn, 1);
+    return next.isEmpty()
+        ? Math.min(state.getCount(), state.getLsn() - lsn)
+        : Math.max(0, state.getCount() - Steps.countBefore(next.get(0)));
   }
 
   @Override

@@ -3,19 +3,26 @@ package io.orrery.storage;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.MessageLite;
 import com.google.protobuf.Parser;
+import io.orrery.model.TimeToLive;
 import io.orrery.proto.api.RequestId;
 import io.orrery.proto.log.Conflict;
 import io.orrery.proto.log.IndexState;
 import io.orrery.proto.log.Item;
 import io.orrery.proto.log.Outcome;
+import io.orrery.proto.log.StoredState;
 import io.orrery.proto.peer.RangeScan;
 import io.orrery.query.index.Coverage;
 import io.orrery.query.index.IndexedPartition;
+import io.orrery.query.index.Lookups;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.ReadOptions;
 import org.rocksdb.Snapshot;
@@ -35,10 +42,16 @@ public final class Records {
   private static final int PAGE_ITEMS = 1000;
 
   private final Rocks rocks;
+  private final Supplier<StoredState> applied;
+  private final AtomicReference<Lookups.Floors> floors =
+      new AtomicReference<>(Lookups.Floors.none());
+  private final ChangeLog log;
   private volatile Coverage coverage;
 
-  Records(Rocks rocks) {
+  Records(Rocks rocks, Supplier<StoredState> applied) {
     this.rocks = rocks;
+    this.applied = applied;
+    log = new ChangeLog(rocks, applied);
     coverage = Coverage.DEFAULT.at(indexState(rocks.budget.read));
   }
 
@@ -47,8 +60,38 @@ public final class Records {
     return coverage;
   }
 
-  void setCoverage(Coverage applied) {
-    coverage = applied;
+  void setCoverage(Coverage latest) {
+    coverage = latest;
+  }
+
+  public ChangeLog log() {
+    return log;
+  }
+
+  /** A read that starts now sees at least this LSN. */
+  public long appliedLsn() {
+    return applied.get().getReplica().getLsn();
+  }
+
+  /** Like {@link #read}, and also gives up to a number of the items that have expired by then. */
+  public <T> T readWithExpired(
+      TimeToLive ttl,
+      long nowSeconds,
+      int most,
+      BiFunction<IndexedPartition, List<Lookups.Entry>, T> reader) {
+    Lookups.Floors known = floors.get();
+    long lsn = appliedLsn();
+    return read(
+        partition -> {
+          Lookups.Expired expired = partition.lookups().expired(ttl, nowSeconds, most, known, lsn);
+          // Fails if an entry that was applied meanwhile has lowered them.
+          floors.compareAndSet(known, expired.floors());
+          return reader.apply(partition, expired.entries());
+        });
+  }
+
+  void lowerFloors(UnaryOperator<Lookups.Floors> lowering) {
+    floors.updateAndGet(lowering);
   }
 
   /** Gives the items and the index as of one moment, for as long as the function runs. */
@@ -83,13 +126,13 @@ public final class Records {
         .map(place -> place.substring(epk.size()));
   }
 
-  public Slice<Item> items(RangeScan scan) {
+  public Slice<Item> items(RangeScan scan, Predicate<Item> wanted) {
     return page(
         Keys.itemBound(scan.getStart()),
         Keys.itemBound(scan.getEnd()),
         scan,
         Item.parser(),
-        i -> true);
+        wanted);
   }
 
   public @Nullable Conflict conflict(Conflict position) {

@@ -6,6 +6,7 @@ import io.orrery.proto.log.Step;
 import io.orrery.proto.log.StoredState;
 import io.orrery.protocol.Steps;
 import io.orrery.query.index.IndexWriter;
+import io.orrery.query.index.Lookups;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,7 +26,7 @@ public final class ReplicaStore implements AutoCloseable {
 
   private final Rocks rocks;
   private final Records records;
-  private final ChangeLog changeLog;
+
   private final IndexWriter indexWriter;
   private final Consumer<PendingDigest> digests;
   private volatile StoredState applied;
@@ -45,10 +46,9 @@ public final class ReplicaStore implements AutoCloseable {
     rocks = new Rocks(folder, budget);
     upcoming = applied.getReplica();
     lastRemovalLsn = upcoming.getLsn();
-    records = new Records(rocks);
+    records = new Records(rocks, () -> applied);
     indexWriter =
         new IndexWriter(rocks.keys(rocks.index, Keys.FIRST, budget.read), records.coverage());
-    changeLog = new ChangeLog(rocks, () -> applied);
   }
 
   public Records records() {
@@ -56,7 +56,7 @@ public final class ReplicaStore implements AutoCloseable {
   }
 
   public ChangeLog changeLog() {
-    return changeLog;
+    return records.log();
   }
 
   /** A read that starts now sees at least this. */
@@ -102,6 +102,11 @@ public final class ReplicaStore implements AutoCloseable {
                 StoredState after = applier.finish(term, index, chain, state);
                 announce(state, applier.lastRemovalLsn(), rewinding);
                 applier.write(db);
+                long expiry = applier.earliestExpiry();
+                if (rewinding || expiry != Long.MAX_VALUE) {
+                  records.lowerFloors(
+                      floors -> rewinding ? Lookups.Floors.none() : floors.admitting(expiry));
+                }
                 return after;
               });
       records.setCoverage(indexWriter.coverage());

@@ -24,8 +24,8 @@ import io.orrery.query.Page;
 import io.orrery.query.PageRequest;
 import io.orrery.query.Query;
 import io.orrery.query.QueryTarget;
+import io.orrery.query.index.EditedPartition;
 import io.orrery.query.index.IndexPolicy;
-import io.orrery.query.index.MemoryPartition;
 import io.orrery.query.index.PartitionReader;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -183,7 +183,7 @@ class IndexUpkeepTest {
 
   /** Returns how many index entries the store read. */
   private long compareAnswers(TestStore replica) {
-    MemoryPartition plain = new MemoryPartition(NONE);
+    EditedPartition plain = EditedPartition.empty(NONE);
     items().forEach((id, item) -> plain.put(EPK.concat(ByteString.copyFromUtf8(id)), item));
     long[] indexEntries = {0};
     for (String template : QUERIES.stream().filter(any -> random.nextBoolean()).toList()) {

@@ -95,7 +95,7 @@ final class TestStore implements AutoCloseable {
   }
 
   List<Item> items() {
-    return store.records().items(EVERYTHING).found();
+    return store.records().items(EVERYTHING, item -> true).found();
   }
 
   List<Conflict> conflicts() {

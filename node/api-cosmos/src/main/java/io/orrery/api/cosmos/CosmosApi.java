@@ -94,7 +94,7 @@ public final class CosmosApi {
             headers.get(Headers.DATE),
             headers.get(HttpHeaderNames.DATE)),
         http.method().name(),
-        path.kind().segment,
+        path.signedType(),
         path.signedLink());
     return new RestRequest(http, path);
   }

@@ -38,6 +38,11 @@ final class Headers {
   static final AsciiString SUB_STATUS = cached("x-ms-substatus");
   static final AsciiString THROUGHPUT = cached("x-ms-offer-throughput");
 
+  static final AsciiString BATCH_ATOMIC = cached("x-ms-cosmos-batch-atomic");
+  static final AsciiString BATCH_CONTINUES = cached("x-ms-cosmos-batch-continue-on-error");
+  static final AsciiString FEED_FORMAT = cached("x-ms-cosmos-changefeed-wire-format-version");
+  static final AsciiString SCRIPT_LOG = cached("x-ms-documentdb-script-log-results");
+  static final AsciiString WANTS_SCRIPT_LOG = cached("x-ms-documentdb-script-enable-logging");
   static final AsciiString ENABLE_FAN_OUT = cached("x-ms-documentdb-query-enablecrosspartition");
   static final AsciiString INDEX_METRICS = cached("x-ms-cosmos-index-utilization");
   static final AsciiString INDEX_PROGRESS =

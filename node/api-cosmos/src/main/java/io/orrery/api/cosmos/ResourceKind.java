@@ -9,7 +9,11 @@ enum ResourceKind {
   CONTAINER(DATABASE, "colls", "DocumentCollections"),
   ITEM(CONTAINER, "docs", "Documents"),
   RANGE(CONTAINER, "pkranges", "PartitionKeyRanges"),
-  CONFLICT(CONTAINER, "conflicts", "Conflicts");
+  CONFLICT(CONTAINER, "conflicts", "Conflicts"),
+  PROCEDURE(CONTAINER, "sprocs", "StoredProcedures"),
+  TRIGGER(CONTAINER, "triggers", "Triggers"),
+  FUNCTION(CONTAINER, "udfs", "UserDefinedFunctions"),
+  OPERATION(CONTAINER, "operations", "");
 
   private static final ResourceKind[] ALL = values();
 

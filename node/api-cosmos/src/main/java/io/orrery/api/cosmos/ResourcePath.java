@@ -64,10 +64,18 @@ record ResourcePath(List<String> segments, ResourceKind kind, boolean byRid) {
 
   /** The link that a signature covers. For a feed it is the owner's. */
   String signedLink() {
-    List<String> resource = isFeed() ? segments.subList(0, segments.size() - 1) : segments;
+    List<String> resource =
+        kind == ResourceKind.OPERATION
+            ? segments.subList(0, 4)
+            : isFeed() ? segments.subList(0, segments.size() - 1) : segments;
     return byRid
         ? resource.get(resource.size() - 1).toLowerCase(Locale.ROOT)
         : String.join("/", resource);
+  }
+
+  /** The type that a signature covers. */
+  String signedType() {
+    return (kind == ResourceKind.OPERATION ? ResourceKind.CONTAINER : kind).segment;
   }
 
   private String segment(int index) {
@@ -86,13 +94,11 @@ record ResourcePath(List<String> segments, ResourceKind kind, boolean byRid) {
     return switch (segment) {
       case "addresses" -> unsupported("direct mode: set the client to gateway mode");
       case "offers" -> unsupported("reading or changing throughput (offers)");
-      case "sprocs" -> unsupported("stored procedures");
-      case "triggers" -> unsupported("triggers");
-      case "udfs" -> unsupported("user-defined functions");
+
       case "users", "permissions" -> unsupported("users and permissions");
       case "attachments", "media" -> unsupported("attachments");
       case "clientencryptionkeys" -> unsupported("client encryption keys");
-      case "operations" -> unsupported("deleting items by partition key");
+
       default ->
           OrreryException.notFound(
               "The path is not a resource's: '"

@@ -1,30 +1,43 @@
 package io.orrery.api.cosmos;
 
 import static io.orrery.model.OrreryException.badRequest;
-import static io.orrery.model.OrreryException.unsupported;
 
+import com.google.common.base.CharMatcher;
+import com.google.common.base.Splitter;
 import com.google.common.primitives.Ints;
+import com.google.common.primitives.Longs;
 import com.google.protobuf.ByteString;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpRequest;
 import io.netty.util.AsciiString;
+import io.orrery.model.BatchBody;
 import io.orrery.model.OrreryException;
 import io.orrery.model.PartitionKeys;
 import io.orrery.model.QueryBody;
 import io.orrery.model.Throughputs;
+import io.orrery.proto.api.Batch;
 import io.orrery.proto.api.ConflictOperation;
 import io.orrery.proto.api.Nothing;
 import io.orrery.proto.api.Page;
 import io.orrery.proto.api.PartitionKey;
 import io.orrery.proto.api.QueryOperation;
+import io.orrery.proto.api.ReadChanges;
 import io.orrery.proto.api.ReadFeed;
 import io.orrery.proto.api.ReadItem;
 import io.orrery.proto.api.Request;
 import io.orrery.proto.api.ResourceOperation;
+import io.orrery.proto.api.RunProcedure;
+import io.orrery.proto.api.ScriptKind;
+import io.orrery.proto.api.ScriptOperation;
 import io.orrery.proto.api.Target;
 import io.orrery.proto.api.Throughput;
 import io.orrery.proto.api.WriteItem;
+import java.time.Instant;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeParseException;
+import java.util.List;
+import java.util.Locale;
 
 /** The head of an HTTP request, which with a body translates into the engine's request. */
 record RestRequest(HttpRequest http, ResourcePath path) {
@@ -33,7 +46,9 @@ record RestRequest(HttpRequest http, ResourcePath path) {
     CREATE,
     READ,
     REPLACE,
-    DELETE
+    PATCH,
+    DELETE,
+    EXECUTE
   }
 
   Request translate(ByteString body) {
@@ -55,6 +70,11 @@ record RestRequest(HttpRequest http, ResourcePath path) {
       case RANGE -> request.setReadRanges(only(Action.LIST, action)).build();
       case CONFLICT -> request.setConflict(conflictOperation(action)).build();
       case ITEM -> itemOperation(request, action, body).build();
+      case PROCEDURE, TRIGGER, FUNCTION -> scriptOperation(request, action, body).build();
+      case OPERATION -> {
+        allowedIf(path.child().equals("partitionkeydelete"), only(Action.EXECUTE, action));
+        yield request.setDeleteByKey(key()).build();
+      }
     };
   }
 
@@ -85,6 +105,7 @@ record RestRequest(HttpRequest http, ResourcePath path) {
     }
     return query
         .setScope(readFeed())
+        .setScriptKind(scriptKind())
         .setFanOutDisabled(!flag(Headers.ENABLE_FAN_OUT) && !has(Headers.PARTITION_KEY))
         .setMode(
             flag(Headers.IS_QUERY_PLAN)
@@ -96,6 +117,7 @@ record RestRequest(HttpRequest http, ResourcePath path) {
               case CONFLICT -> QueryOperation.Subject.CONFLICTS;
               case CONTAINER -> QueryOperation.Subject.CONTAINERS;
               case DATABASE -> QueryOperation.Subject.DATABASES;
+              case PROCEDURE, TRIGGER, FUNCTION -> QueryOperation.Subject.SCRIPTS;
               default -> throw methodNotAllowed();
             });
   }
@@ -103,21 +125,12 @@ record RestRequest(HttpRequest http, ResourcePath path) {
   private Action action() {
     return switch (http.method().name()) {
       case "GET" -> path.isFeed() ? Action.LIST : Action.READ;
-      case "POST" -> {
-        refuseOtherPosts();
-        yield allowedIf(path.isFeed(), Action.CREATE);
-      }
+      case "POST" -> path.isFeed() ? Action.CREATE : Action.EXECUTE;
       case "PUT" -> allowedIf(!path.isFeed(), Action.REPLACE);
       case "DELETE" -> allowedIf(!path.isFeed(), Action.DELETE);
-      case "PATCH" -> throw unsupported("partial updates (patch)");
+      case "PATCH" -> allowedIf(!path.isFeed(), Action.PATCH);
       default -> throw methodNotAllowed();
     };
-  }
-
-  private void refuseOtherPosts() {
-    if (flag(Headers.IS_BATCH)) {
-      throw unsupported("transactional batches or bulk operations");
-    }
   }
 
   private Target.Builder target() {
@@ -130,7 +143,10 @@ record RestRequest(HttpRequest http, ResourcePath path) {
 
   private Request.Builder itemOperation(Request.Builder request, Action action, ByteString body) {
     return switch (action) {
-      case LIST -> request.setReadFeed(readFeed());
+      case LIST ->
+          has(Headers.INCREMENTAL_FEED)
+              ? request.setReadChanges(changes())
+              : request.setReadFeed(readFeed());
       case READ ->
           request.setReadItem(
               ReadItem.newBuilder()
@@ -138,34 +154,122 @@ record RestRequest(HttpRequest http, ResourcePath path) {
                   .setId(path.child())
                   .setIfNoneMatch(header(HttpHeaderNames.IF_NONE_MATCH)));
       case CREATE -> {
+        if (flag(Headers.IS_BATCH)) {
+          yield request.setBatch(batch(body));
+        }
         boolean upsert = flag(Headers.IS_UPSERT);
         yield request.setWriteItem(
             writeItem(upsert ? WriteItem.Kind.UPSERT : WriteItem.Kind.CREATE).setBody(body));
       }
       case REPLACE -> request.setWriteItem(writeItem(WriteItem.Kind.REPLACE).setBody(body));
+      case PATCH -> request.setWriteItem(writeItem(WriteItem.Kind.PATCH).setBody(body));
       case DELETE -> request.setWriteItem(writeItem(WriteItem.Kind.DELETE));
+      case EXECUTE -> throw methodNotAllowed();
     };
   }
 
   private WriteItem.Builder writeItem(WriteItem.Kind kind) {
-    if (has(Headers.PRE_TRIGGERS) || has(Headers.POST_TRIGGERS)) {
-      throw unsupported("triggers");
-    }
+
     WriteItem.Builder write =
         WriteItem.newBuilder()
             .setKind(kind)
             .setId(path.child())
+            .addAllPreTriggers(names(Headers.PRE_TRIGGERS))
+            .addAllPostTriggers(names(Headers.POST_TRIGGERS))
+            .setIfNoneMatch(header(HttpHeaderNames.IF_NONE_MATCH))
             .setIfMatch(header(HttpHeaderNames.IF_MATCH))
             .setMinimal(header(Headers.PREFER).contains("return=minimal"));
-    return kind == WriteItem.Kind.DELETE || has(Headers.PARTITION_KEY)
+    return kind == WriteItem.Kind.DELETE
+            || kind == WriteItem.Kind.PATCH
+            || has(Headers.PARTITION_KEY)
         ? write.setKey(key())
         : write;
   }
 
-  private ReadFeed.Builder readFeed() {
-    if (has(Headers.INCREMENTAL_FEED)) {
-      throw unsupported("the change feed");
+  private Batch.Builder batch(ByteString body) {
+    Batch.Builder batch = Batch.newBuilder();
+    boolean atomic = flag(Headers.BATCH_ATOMIC);
+    for (WriteItem.Builder operation : BatchBody.parse(body)) {
+      if (!operation.hasKey() && has(Headers.PARTITION_KEY)) {
+        operation.setKey(key());
+      }
+      batch.addOperations(
+          operation.setMinimal(
+              operation.getMinimal() && operation.getKind() != WriteItem.Kind.READ));
     }
+    return atomic
+        ? batch.setKey(key())
+        : batch.setRangeId(readFeed().getRangeId()).setStopOnError(!flag(Headers.BATCH_CONTINUES));
+  }
+
+  private ReadChanges.Builder changes() {
+    ReadChanges.Builder changes =
+        ReadChanges.newBuilder()
+            .setForSdk(true)
+            .setEnveloped(has(Headers.FEED_FORMAT))
+            .setScope(readFeed());
+    changes.getScopeBuilder().getPageBuilder().clearContinuation();
+    changes.setMode(
+        switch (header(Headers.INCREMENTAL_FEED).toLowerCase(Locale.ROOT)) {
+          case "incremental feed" -> ReadChanges.Mode.LATEST_VERSION;
+          case "full-fidelity feed" -> ReadChanges.Mode.ALL_VERSIONS_AND_DELETES;
+          default -> throw badRequest("A-IM must be Incremental Feed or Full-Fidelity Feed.");
+        });
+    String etag = header(HttpHeaderNames.IF_NONE_MATCH);
+    if (etag.equals("*")) {
+      return changes.setNow(Nothing.getDefaultInstance());
+    }
+    if (!etag.isEmpty()) {
+      Long lsn = Longs.tryParse(CharMatcher.is('"').trimFrom(etag));
+      if (lsn == null) {
+        throw badRequest("If-None-Match must be * or the ETag of a page of the change feed.");
+      }
+      return changes.setAfterLsn(lsn);
+    }
+    if (!has(HttpHeaderNames.IF_MODIFIED_SINCE)) {
+      return changes;
+    }
+    try {
+      return changes.setSinceSeconds(
+          DateTimeFormatter.RFC_1123_DATE_TIME
+              .parse(header(HttpHeaderNames.IF_MODIFIED_SINCE), Instant::from)
+              .getEpochSecond());
+    } catch (DateTimeParseException e) {
+      throw badRequest("If-Modified-Since must look like Tue, 01 Nov 1994 08:12:31 GMT.");
+    }
+  }
+
+  private Request.Builder scriptOperation(Request.Builder request, Action action, ByteString body) {
+    if (action == Action.EXECUTE && path.kind() == ResourceKind.PROCEDURE) {
+      return request.setRunProcedure(
+          RunProcedure.newBuilder().setId(path.child()).setKey(key()).setArguments(body));
+    }
+    return request.setScript(
+        ScriptOperation.newBuilder()
+            .setKind(scriptKind())
+            .setId(path.child())
+            .setUpsert(flag(Headers.IS_UPSERT))
+            .setOperation(resourceOperation(action, body)));
+  }
+
+  private ScriptKind scriptKind() {
+    return switch (path.kind()) {
+      case TRIGGER -> ScriptKind.TRIGGER;
+      case FUNCTION -> ScriptKind.FUNCTION;
+      default -> ScriptKind.PROCEDURE;
+    };
+  }
+
+  private List<String> names(AsciiString name) {
+    return has(name)
+        ? Splitter.on(',')
+            .trimResults()
+            .omitEmptyStrings()
+            .splitToList(ResourcePath.utf8(header(name)))
+        : List.of();
+  }
+
+  private ReadFeed.Builder readFeed() {
     // The range's id may follow the container's _rid and a comma.
     String range = header(Headers.RANGE_ID);
     ReadFeed.Builder feed =
@@ -183,7 +287,7 @@ record RestRequest(HttpRequest http, ResourcePath path) {
       case LIST -> operation.setList(readFeed());
       case READ -> operation.setRead(path.child());
       case DELETE -> operation.setDelete(path.child());
-      case CREATE, REPLACE -> throw methodNotAllowed();
+      default -> throw methodNotAllowed();
     };
   }
 
@@ -199,6 +303,7 @@ record RestRequest(HttpRequest http, ResourcePath path) {
       case CREATE -> withThroughput(operation.setKind(ResourceOperation.Kind.CREATE));
       case REPLACE -> operation.setKind(ResourceOperation.Kind.REPLACE);
       case DELETE -> operation.setKind(ResourceOperation.Kind.DELETE);
+      case PATCH, EXECUTE -> throw methodNotAllowed();
     };
   }
 

@@ -43,6 +43,8 @@ final class RestResponses {
     } else if (found && request.path().isFeed() && !request.flag(Headers.IS_QUERY_PLAN)) {
       http = http(200, feed(request.path().kind(), response, allocator));
       http.headers().addInt(Headers.ITEM_COUNT, response.getItemsCount());
+    } else if (response.getResultsCount() > 0) {
+      http = http(response.getStatus(), results(response, allocator));
     } else {
       http = plain(response, allocator);
     }
@@ -55,6 +57,9 @@ final class RestResponses {
     addUnlessEmpty(headers, Headers.OWNER_RID, response.getOwnerRid());
     addUnlessEmpty(headers, Headers.OWNER_PATH, ownerPath(request.path(), response));
     addUnlessEmpty(headers, Headers.REGION, response.getRegion());
+    if (request.flag(Headers.WANTS_SCRIPT_LOG)) {
+      addUnlessEmpty(headers, Headers.SCRIPT_LOG, PercentEncoding.encode(response.getScriptLog()));
+    }
     if (response.hasIndexProgress()) {
       headers.addInt(Headers.INDEX_PROGRESS, response.getIndexProgress());
     }
@@ -137,6 +142,33 @@ final class RestResponses {
     }
     json.writeCharSequence("],\"_count\":" + page.getItemsCount() + "}", UTF_8);
     return json;
+  }
+
+  private static ByteBuf results(Response batch, ByteBufAllocator allocator) {
+    ByteBuf json = allocator.ioBuffer(batch.getSerializedSize() + 128 * batch.getResultsCount());
+    for (int i = 0; i < batch.getResultsCount(); i++) {
+      Response result = batch.getResults(i);
+      JsonText head =
+          new JsonText()
+              .number("statusCode", result.getStatus())
+              .number("subStatusCode", result.getSubStatus())
+              .json("requestCharge", NOMINAL_WRITE_CHARGE.toString());
+      if (!result.getEtag().isEmpty()) {
+        head.text("eTag", result.getEtag());
+      }
+      if (result.getRetryAfterMillis() != 0) {
+        head.number("retryAfterMilliseconds", result.getRetryAfterMillis());
+      }
+      if (!result.getMessage().isEmpty()) {
+        head.text("message", result.getMessage());
+      }
+      json.writeByte(i == 0 ? '[' : ',').writeCharSequence(head.toString(), UTF_8);
+      if (!result.getBody().isEmpty()) {
+        json.writerIndex(json.writerIndex() - 1).writeCharSequence(",\"resourceBody\":", UTF_8);
+        json.writeBytes(result.getBody().asReadOnlyByteBuffer()).writeByte('}');
+      }
+    }
+    return json.writeByte(']');
   }
 
   /** SDKs file session tokens under this path, and build their links to containers from it. */

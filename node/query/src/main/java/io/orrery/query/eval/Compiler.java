@@ -5,7 +5,6 @@ import static io.orrery.query.value.Atom.TRUE;
 import static io.orrery.query.value.Atom.UNDEFINED;
 import static java.util.Objects.requireNonNull;
 
-import io.orrery.model.OrreryException;
 import io.orrery.query.eval.Evaluator.Constant;
 import io.orrery.query.function.Aggregate;
 import io.orrery.query.function.BuiltIn;
@@ -24,6 +23,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -203,9 +203,10 @@ public final class Compiler {
 
   private Evaluator call(String name, List<Expr> expressions, List<Evaluator> operands) {
     if (name.startsWith("udf.")) {
-      return frame -> {
-        throw OrreryException.unsupported("user-defined functions");
-      };
+      Function<List<Value>, Value> defined =
+          environment.functions().named(name.substring("udf.".length()));
+      return frame ->
+          defined.apply(operands.stream().map(operand -> operand.evaluate(frame)).toList());
     }
     BuiltIn function = Functions.named(name);
     function.checkArity(operands.size());

@@ -1,5 +1,6 @@
 package io.orrery.query.function;
 
+import io.orrery.query.UserFunctions;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -11,4 +12,8 @@ import java.util.Map;
  * @param vectorMetrics the distance function for each path of the vector embedding policy
  * @param start when the query was prepared
  */
-public record Environment(boolean planar, Map<List<String>, String> vectorMetrics, Instant start) {}
+public record Environment(
+    boolean planar,
+    Map<List<String>, String> vectorMetrics,
+    Instant start,
+    UserFunctions functions) {}

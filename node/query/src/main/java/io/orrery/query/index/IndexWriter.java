@@ -57,7 +57,15 @@ public final class IndexWriter {
     if (before != null && after != null && before.getNumber() != after.getNumber()) {
       change(place, before, null);
       change(place, null, after);
-    } else if (before != null) {
+      return;
+    }
+    if (before != null) {
+      Lookups.entries(place, before, (key, value) -> changes.add(new Change(key, null)));
+    }
+    if (after != null) {
+      Lookups.entries(place, after, (key, value) -> changes.add(new Change(key, value)));
+    }
+    if (before != null) {
       Extractor old = extract(coverage, before);
       if (after == null) {
         remove(before.getNumber(), old);

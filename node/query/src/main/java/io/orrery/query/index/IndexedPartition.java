@@ -6,6 +6,8 @@ import com.google.protobuf.UnsafeByteOperations;
 import io.orrery.proto.Messages;
 import io.orrery.proto.log.IndexState;
 import io.orrery.proto.log.Item;
+import io.orrery.query.index.PartitionReader.Direction;
+import io.orrery.query.index.PartitionReader.IndexCursor;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -18,8 +20,8 @@ public final class IndexedPartition implements PartitionReader {
   private static final int STEP_ITEMS = 500;
   private static final int STEP_BYTES = 1 << 20;
 
-  private final KeySpace items;
-  private final KeySpace index;
+  final KeySpace items;
+  final KeySpace index;
   private final Coverage coverage;
 
   public IndexedPartition(KeySpace items, KeySpace index, Coverage coverage) {
@@ -30,6 +32,10 @@ public final class IndexedPartition implements PartitionReader {
 
   public Coverage coverage() {
     return coverage;
+  }
+
+  public Lookups lookups() {
+    return new Lookups(index);
   }
 
   /**

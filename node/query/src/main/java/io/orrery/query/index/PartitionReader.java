@@ -49,7 +49,13 @@ public interface PartitionReader {
     ASCENDING_WITH_TIES_DESCENDING
   }
 
+  /** May count items that are hidden. */
   long itemCount();
+
+  /** How many items a reader sees, or -1 if that is not known without looking. */
+  default long visibleCount() {
+    return itemCount();
+  }
 
   /** From {@code start} up to but not including {@code end}. */
   ItemCursor items(ByteString start, ByteString end);

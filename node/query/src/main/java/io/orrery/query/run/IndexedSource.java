@@ -52,7 +52,9 @@ final class IndexedSource implements ItemSource {
 
   @Override
   public long knownCount() {
-    return filter.conjuncts().isEmpty() && items.isWholePartition() ? items.reader.itemCount() : -1;
+    return filter.conjuncts().isEmpty() && items.isWholePartition()
+        ? items.reader.visibleCount()
+        : -1;
   }
 
   @Override

@@ -24,7 +24,7 @@ class CursorTest {
                "compositeIndexes": [[{"path": "/v"}, {"path": "/w", "order": "descending"}]]}
               """));
 
-  private final MemoryPartition partition = new MemoryPartition(POLICY);
+  private final EditedPartition partition = EditedPartition.empty(POLICY);
   private final PartitionReader reader = partition.reader();
   private long lastNumber;
 

@@ -6,6 +6,7 @@ import io.orrery.proto.log.Item;
 import io.orrery.proto.peer.PartitionCall;
 import io.orrery.proto.peer.PartitionReply;
 import io.orrery.storage.Records;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What an operation means. The engine supplies it; replication decides when and where it runs. */
@@ -14,13 +15,21 @@ public interface Evaluator {
   interface View {
     @Nullable Item item(ByteString epk, ByteString id);
 
+    /**
+     * The place of the item that last took a term of a unique key. It may have given it up since.
+     */
+    @Nullable ByteString holderOf(ByteString term);
+
+    /** Whether a script is at work on a logical partition, which nothing else may then change. */
+    boolean isHeld(ByteString epk);
+
     /** What has been applied, without the pending writes. */
     Records applied();
 
-    /** The LSN that this request's commit will get. */
+    /** The LSN that this request's commit will get, or zero for a script, which cannot know. */
     long lsn();
 
-    /** A number that no item of this partition has had. */
+    /** A number that no item of this partition has had, and that is not given again. */
     long newItemNumber();
 
     long nowMillis();
@@ -29,17 +38,25 @@ public interface Evaluator {
   /** Whether the operation changes anything, and so goes to {@link #evaluate}. */
   boolean writes(PartitionCall call);
 
+  /** Whether this node's catalog is as new as the sender's, as far as the call depends on it. */
+  boolean knows(PartitionCall call);
+
+  /** The effective keys of the logical partitions that a write may change. */
+  List<ByteString> keysOf(PartitionCall call);
+
   /**
    * Decides a write, once, on the write region's leader. The result has an outcome, and what to
-   * change unless its status is 400 or above.
+   * change, if anything. A script is evaluated on a thread of its own, and again if it gives 503.
    */
   Commit.Builder evaluate(PartitionCall call, View view);
 
   /**
    * A commit that is due though no request asks for it, or null. The write region's leader asks
    * often, but only once the last such commit has been applied.
+   *
+   * @param inTouch whether the node has lately heard from the control plane
    */
-  Commit.@Nullable Builder upkeep(long partition, View view);
+  Commit.@Nullable Builder upkeep(long partition, View view, boolean inTouch);
 
   /** Reads from a replica. It may wait for the disk. */
   PartitionReply.Builder read(PartitionCall call, Records records);

@@ -72,7 +72,10 @@ final class PartitionLeader implements Effects {
     trimmer = new LogTrimmer(protocol, store.changeLog(), context);
     PendingWrites pending =
         new PendingWrites(store.records(), protocol::tail, context.clock(), placed.getRangeId());
-    writes = new WritePath(protocol, pending, context.evaluator(), this::space);
+    ScriptRuns scripts =
+        new ScriptRuns(
+            protocol, pending, context.evaluator(), context.raft().resources().scripts(), poke);
+    writes = new WritePath(protocol, pending, scripts, context.evaluator(), this::space);
     upkeep = new Upkeep(placed.getId(), protocol, context.evaluator(), pending, this::space);
   }
 
@@ -123,7 +126,7 @@ final class PartitionLeader implements Effects {
     }
     trimmer.advance(Monotonic.now());
     writes.advance();
-    upkeep.advance();
+    upkeep.advance(authority);
     protocol.advance();
     return true;
   }

@@ -45,6 +45,7 @@ public final class PartitionReplica implements HostedReplica {
   private final Mailbox mailbox;
   private final PartitionState state;
   private final ReadPath reads;
+  private final ChangeWatch watch;
   private final RaftReplica raft;
   private final AtomicReference<Throwable> failure = new AtomicReference<>();
   private final AtomicBoolean tickDue = new AtomicBoolean();
@@ -67,7 +68,8 @@ public final class PartitionReplica implements HostedReplica {
     Events events = new Events();
     mailbox = new Mailbox(resources.workers(), this::advance, events::onFailure);
     state = new PartitionState(folder, resources, events::onApplied, events::onFailure);
-    reads = new ReadPath(events, context.evaluator(), resources.readers());
+    reads = new ReadPath(events, context.evaluator(), resources);
+    watch = new ChangeWatch(reads, () -> state.store().records().appliedLsn(), resources.timer());
     RaftProfile profile =
         new RaftProfile(
             ELECTION_MILLIS, RaftProfile.MAX_ENTRY_BYTES, context.tuning().checkpointBytes(), true);
@@ -86,8 +88,12 @@ public final class PartitionReplica implements HostedReplica {
   /** Never blocks. The future fails only on a bug. */
   public CompletableFuture<PartitionReply> execute(PartitionCall call) {
     CompletableFuture<PartitionReply> reply = new CompletableFuture<>();
-    if (context.evaluator().writes(call)) {
+    if (!context.evaluator().knows(call)) {
+      reply.complete(Replies.redirect(Redirect.BUSY));
+    } else if (context.evaluator().writes(call)) {
       asLeader(reply, current -> current.writes().submit(call, reply));
+    } else if (call.getChanges().getWaitMillis() > 0) {
+      watch.serve(call, reply);
     } else {
       reads.serve(call, reply);
     }
@@ -187,6 +193,7 @@ public final class PartitionReplica implements HostedReplica {
       window = leader.protocol().window();
       refreshReport(leader);
     }
+    watch.wake();
     if (tickDue.getAndSet(false)) {
       ReplicaSets.in(partition, context.raft().network().self().getRegion())
           .filter(set -> set.getGroup() == group)

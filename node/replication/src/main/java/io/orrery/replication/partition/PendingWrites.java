@@ -12,7 +12,13 @@ import io.orrery.storage.Records;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -25,42 +31,85 @@ final class PendingWrites implements Evaluator.View {
   private final Records records;
   private final Supplier<ReplicaState> tail;
   private final WallClock clock;
-  private final long firstItemNumber;
+
   private final Deque<Commit> commits = new ArrayDeque<>();
   private final Map<Key, Pending> items = new HashMap<>();
-  private final Map<RequestId, Outcome> outcomes = new HashMap<>();
+  private final Map<RequestId, Commit> byRequest = new HashMap<>();
+  private final Map<ByteString, Pending> terms = new HashMap<>();
+  private final Set<ByteString> heldKeys = new HashSet<>();
+  private final AtomicLong lastItemNumber;
 
   PendingWrites(Records records, Supplier<ReplicaState> tail, WallClock clock, int rangeId) {
     this.records = records;
     this.tail = tail;
     this.clock = clock;
     // The range in the high bits keeps numbers apart across a container's partitions.
-    firstItemNumber = ((long) rangeId << 40) + 1;
+    lastItemNumber = new AtomicLong((long) rangeId << 40);
   }
 
   void add(Commit commit) {
     commits.add(commit);
-    outcomes.put(commit.getRequest(), commit.getOutcome());
+    byRequest.put(commit.getRequest(), commit);
     for (Mutation mutation : commit.getMutationsList()) {
-      items.put(key(mutation), new Pending(commit.getLsn(), mutation));
+      Pending pending = new Pending(commit.getLsn(), mutation);
+      items.put(key(mutation), pending);
+      mutation.getItem().getUniqueList().forEach(term -> terms.put(term, pending));
     }
   }
 
   void forgetThrough(long appliedLsn) {
+    BiFunction<Object, Pending, @Nullable Pending> unlessApplied =
+        (key, last) -> last.lsn() <= appliedLsn ? null : last;
     while (!commits.isEmpty() && commits.peek().getLsn() <= appliedLsn) {
       Commit commit = commits.remove();
-      outcomes.remove(commit.getRequest());
+      byRequest.remove(commit.getRequest());
       for (Mutation mutation : commit.getMutationsList()) {
-        items.computeIfPresent(
-            key(mutation), (key, last) -> last.lsn() <= appliedLsn ? null : last);
+        items.computeIfPresent(key(mutation), unlessApplied);
+        mutation
+            .getItem()
+            .getUniqueList()
+            .forEach(term -> terms.computeIfPresent(term, unlessApplied));
       }
     }
   }
 
   /** How the request was decided, if it has been. */
   @Nullable Outcome outcome(RequestId request) {
-    Outcome pending = outcomes.get(request);
-    return pending != null ? pending : records.outcome(request, tail.get().getGeneration());
+    Commit pending = byRequest.get(request);
+    if (pending != null) {
+      return KeptOutcomes.restore(pending.getOutcome(), () -> List.of(pending));
+    }
+    Outcome kept = records.outcome(request, tail.get().getGeneration());
+    return kept == null
+        ? null
+        : KeptOutcomes.restore(kept, () -> records.log().firstCommitsAfter(kept.getLsn() - 1, 1));
+  }
+
+  void hold(ByteString epk) {
+    heldKeys.add(epk);
+  }
+
+  void release(ByteString epk) {
+    heldKeys.remove(epk);
+  }
+
+  /** For another thread, and for a held logical partition that has no pending write. */
+  Evaluator.View detached() {
+    lastItemNumber.accumulateAndGet(tail.get().getLastItemNumber(), Math::max);
+    return new Detached();
+  }
+
+  @Override
+  public @Nullable ByteString holderOf(ByteString term) {
+    Pending pending = terms.get(term);
+    return pending == null
+        ? appliedHolderOf(term)
+        : pending.mutation().getEpk().concat(pending.mutation().getIdBytes());
+  }
+
+  @Override
+  public boolean isHeld(ByteString epk) {
+    return heldKeys.contains(epk);
   }
 
   @Override
@@ -86,7 +135,8 @@ final class PendingWrites implements Evaluator.View {
 
   @Override
   public long newItemNumber() {
-    return Math.max(firstItemNumber, tail.get().getLastItemNumber() + 1);
+    return lastItemNumber.accumulateAndGet(
+        tail.get().getLastItemNumber(), (given, logged) -> Math.max(given, logged) + 1);
   }
 
   @Override
@@ -96,5 +146,48 @@ final class PendingWrites implements Evaluator.View {
 
   private static Key key(Mutation mutation) {
     return new Key(mutation.getEpk(), mutation.getIdBytes());
+  }
+
+  private @Nullable ByteString appliedHolderOf(ByteString term) {
+    return records
+        .read(partition -> Optional.ofNullable(partition.lookups().holderOf(term)))
+        .orElse(null);
+  }
+
+  private final class Detached implements Evaluator.View {
+    @Override
+    public @Nullable Item item(ByteString epk, ByteString id) {
+      return records.item(epk, id);
+    }
+
+    @Override
+    public @Nullable ByteString holderOf(ByteString term) {
+      return appliedHolderOf(term);
+    }
+
+    @Override
+    public boolean isHeld(ByteString epk) {
+      return false;
+    }
+
+    @Override
+    public Records applied() {
+      return records;
+    }
+
+    @Override
+    public long lsn() {
+      return 0;
+    }
+
+    @Override
+    public long newItemNumber() {
+      return lastItemNumber.incrementAndGet();
+    }
+
+    @Override
+    public long nowMillis() {
+      return clock.millis();
+    }
   }
 }

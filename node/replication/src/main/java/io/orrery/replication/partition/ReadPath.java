@@ -12,11 +12,11 @@ import io.orrery.protocol.Policies;
 import io.orrery.protocol.ReadDemand;
 import io.orrery.protocol.ReadWindow;
 import io.orrery.replication.Monotonic;
+import io.orrery.replication.NodeResources;
 import io.orrery.replication.raft.RaftReplica;
 import io.orrery.storage.ReplicaStore;
 import io.orrery.storage.StorageException;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -43,12 +43,12 @@ final class ReadPath {
 
   private final Host host;
   private final Evaluator evaluator;
-  private final Executor readers;
+  private final NodeResources resources;
 
-  ReadPath(Host host, Evaluator evaluator, Executor readers) {
+  ReadPath(Host host, Evaluator evaluator, NodeResources resources) {
     this.host = host;
     this.evaluator = evaluator;
-    this.readers = readers;
+    this.resources = resources;
   }
 
   void serve(PartitionCall call, CompletableFuture<PartitionReply> reply) {
@@ -137,7 +137,8 @@ final class ReadPath {
         if (found != null) {
           finish(found);
         } else {
-          readers.execute(this::readFromDisk);
+          (call.getQuery().getScripted() ? resources.scripts() : resources.readers())
+              .execute(this::readFromDisk);
         }
       } catch (RejectedExecutionException overloaded) {
         reply.complete(Replies.redirect(Redirect.THROTTLED));
@@ -158,12 +159,17 @@ final class ReadPath {
 
     private void finish(PartitionReply.Builder found) {
       ReplicaState seen = store.upcoming();
-      PartitionReply answer =
-          found.setPosition(History.position(seen)).setSessionLost(sessionLost).build();
       long seenLsn = seen.getLsn();
       if (call.hasRead()) {
-        seenLsn = answer.getItemsCount() > 0 ? answer.getItems(0).getLsn() : store.lastRemovalLsn();
+        seenLsn = found.getItemsCount() > 0 ? found.getItems(0).getLsn() : store.lastRemovalLsn();
       }
+      // After a Strong read the session must name nothing that a failover could lose.
+      long position =
+          call.getLevel() == ConsistencyLevel.STRONG && !sessionLost
+              ? Math.max(seenLsn, Math.min(globalLsn, seen.getLsn()))
+              : seen.getLsn();
+      PartitionReply answer =
+          found.setPosition(History.position(seen, position)).setSessionLost(sessionLost).build();
       if (rewound()) {
         reply.complete(Replies.redirect(Redirect.BUSY));
       } else if (call.getLevel() != ConsistencyLevel.STRONG || seenLsn <= globalLsn) {

@@ -1,6 +1,7 @@
 package io.orrery.replication.partition;
 
 import io.orrery.proto.log.Commit;
+import io.orrery.proto.log.Mutation;
 import io.orrery.proto.log.Outcome;
 import io.orrery.proto.peer.PartitionCall;
 import io.orrery.proto.peer.PartitionReply;
@@ -23,11 +24,9 @@ final class WritePath {
 
   private static final int MAX_HELD = 4096;
 
-  private record Write(
-      PartitionCall call, CompletableFuture<PartitionReply> reply, long arrivedAt) {}
-
   private final PartitionProtocol protocol;
   private final PendingWrites pending;
+  private final ScriptRuns scripts;
   private final Evaluator evaluator;
   private final Supplier<Redirect> space;
   private final Deque<Write> held = new ArrayDeque<>();
@@ -36,10 +35,12 @@ final class WritePath {
   WritePath(
       PartitionProtocol protocol,
       PendingWrites pending,
+      ScriptRuns scripts,
       Evaluator evaluator,
       Supplier<Redirect> space) {
     this.protocol = protocol;
     this.pending = pending;
+    this.scripts = scripts;
     this.evaluator = evaluator;
     this.space = space;
   }
@@ -51,21 +52,24 @@ final class WritePath {
   /** Decides the writes that have arrived, in order, as far as they may be. */
   void advance() {
     pending.forgetThrough(protocol.applied().getLsn());
+    scripts.collect(this::conclude).forEach(held::addFirst);
     while (!held.isEmpty()) {
       Write write = held.peek();
       Redirect obstacle = attempt(write);
       if (obstacle == Redirect.THROTTLED && Monotonic.now() - write.arrivedAt() < HOLD_NANOS) {
-        return;
+        break;
       }
       held.remove();
       if (obstacle != Redirect.NONE) {
-        write.reply().complete(Replies.redirect(obstacle));
+        write.redirect(obstacle);
       }
     }
+    scripts.start();
   }
 
   void close() {
-    held.forEach(write -> write.reply().complete(Replies.redirect(Redirect.NOT_LEADER)));
+    held.addAll(scripts.abandon());
+    held.forEach(write -> write.redirect(Redirect.NOT_LEADER));
     held.clear();
   }
 
@@ -73,7 +77,7 @@ final class WritePath {
     if (held.size() < MAX_HELD) {
       held.add(write);
     } else {
-      write.reply().complete(Replies.redirect(Redirect.THROTTLED));
+      write.redirect(Redirect.THROTTLED);
     }
   }
 
@@ -88,20 +92,39 @@ final class WritePath {
     if (History.epoch(protocol.applied()) < protocol.tail().getRule().getWriterSince()) {
       return Redirect.BUSY;
     }
-    Outcome earlier = pending.outcome(call.getId());
-    if (earlier != null) {
-      protocol.awaitDurable(earlier.getLsn(), answer(write, earlier));
+    if (scripts.detains(write)) {
       return Redirect.NONE;
     }
+    Outcome earlier = pending.outcome(call.getId());
+    if (earlier != null) {
+      protocol.awaitDurable(earlier.getLsn(), answer(write, earlier, earlier.getLsn()));
+      return Redirect.NONE;
+    }
+    Redirect admission = admit(call);
+    if (admission == Redirect.NONE && call.hasScript()) {
+      scripts.add(write);
+    } else if (admission == Redirect.NONE) {
+      decide(write, evaluator.evaluate(call, pending));
+    }
+    return admission;
+  }
+
+  private Redirect admit(PartitionCall call) {
     Redirect admission = protocol.admitWrite();
     if (admission == Redirect.NONE) {
       admission = checkSession(call);
     }
+    return admission == Redirect.NONE ? space.get() : admission;
+  }
+
+  /** Commits what a script has done, or says what stands in the way. */
+  private Redirect conclude(Write write, Commit.Builder draft) {
+    Redirect admission = admit(write.call());
     if (admission == Redirect.NONE) {
-      admission = space.get();
-    }
-    if (admission == Redirect.NONE) {
-      decide(write);
+      for (Mutation.Builder mutation : draft.getMutationsBuilderList()) {
+        mutation.getItemBuilder().setLsn(pending.lsn());
+      }
+      decide(write, draft);
     }
     return admission;
   }
@@ -128,26 +151,28 @@ final class WritePath {
     return false;
   }
 
-  private void decide(Write write) {
+  private void decide(Write write, Commit.Builder draft) {
     PartitionCall call = write.call();
-    Commit.Builder draft = evaluator.evaluate(call, pending);
+    boolean changes =
+        draft.getMutationsCount() > 0 || draft.getResolvedCount() > 0 || draft.getDigest();
     Outcome outcome = draft.getOutcome().toBuilder().setLsn(pending.lsn()).build();
     // An earlier attempt may still arrive, and must not succeed after its retry was refused.
-    if (outcome.getStatus() >= 400 && !call.getRetry()) {
-      protocol.awaitRefusal(answer(write, outcome));
+    if (!changes && !call.getRetry()) {
+      protocol.awaitRefusal(answer(write, outcome, protocol.tail().getLsn()));
       return;
     }
     Commit commit =
         protocol.append(
             draft
                 .setRequest(call.getId())
-                .setOutcome(outcome)
+                .setOutcome(KeptOutcomes.slim(outcome, draft.getMutationsList()))
                 .setTimestampMillis(pending.nowMillis()));
     pending.add(commit);
-    protocol.awaitDurable(commit.getLsn(), answer(write, outcome));
+    protocol.awaitDurable(commit.getLsn(), answer(write, outcome, commit.getLsn()));
   }
 
-  private Consumer<Redirect> answer(Write write, Outcome outcome) {
+  // The position is the write's own. Later commits may be applied too, and may yet be lost.
+  private Consumer<Redirect> answer(Write write, Outcome outcome, long lsn) {
     return verdict ->
         write
             .reply()
@@ -156,7 +181,7 @@ final class WritePath {
                     ? Replies.redirect(verdict)
                     : PartitionReply.newBuilder()
                         .setOutcome(outcome)
-                        .setPosition(History.position(protocol.applied()))
+                        .setPosition(History.position(protocol.applied(), lsn))
                         .setSessionLost(namesLostWrite(write.call()))
                         .build());
   }

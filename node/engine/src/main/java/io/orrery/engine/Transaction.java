@@ -1,0 +1,282 @@
+package io.orrery.engine;
+
+import com.google.common.base.Ascii;
+import com.google.protobuf.ByteString;
+import io.orrery.model.ItemRenderer;
+import io.orrery.model.Limits;
+import io.orrery.model.OrreryException;
+import io.orrery.proto.api.PartitionKey;
+import io.orrery.proto.api.WriteItem;
+import io.orrery.proto.log.Commit;
+import io.orrery.proto.log.Item;
+import io.orrery.proto.log.Mutation;
+import io.orrery.proto.log.Outcome;
+import io.orrery.proto.peer.ItemRead;
+import io.orrery.proto.peer.ItemWrite;
+import io.orrery.replication.partition.Evaluator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Operations on items that see each other's effects, and become one commit or none. Every write
+ * goes through one: alone, in a batch or from a script. An operation that fails leaves no trace.
+ */
+final class Transaction {
+  static final String NOT_FOUND = "There is no item with that id and partition key.";
+
+  /** In a condition, matches every item. */
+  static final long ANY_VERSION = 0;
+
+  /** A commit must fit in a Raft entry, even when it is lost and comes back as conflicts. */
+  private static final int MOST_WRITTEN_BYTES = Limits.MAX_ITEM_BYTES + (128 << 10);
+
+  /** It must also fit in one page of the change feed, with the items as they were before. */
+  private static final int MOST_SHOWN_BYTES = 7 << 20;
+
+  private static final int MUTATION_BYTES = 48;
+  private static final int ENVELOPE_BYTES = 640;
+
+  /** LSNs stay below this, so a drawn version is never mistaken for one. */
+  private static final long LEAST_DRAWN_VERSION = 1L << 53;
+
+  private record Key(ByteString epk, ByteString id) {}
+
+  /** An item as it is stored and as it will be; either may be absent. */
+  private record Edit(@Nullable Item before, @Nullable Item after, PartitionKey key, int bytes) {}
+
+  private final Route route;
+  private final Evaluator.View view;
+  private final long now;
+  private final Map<Key, Edit> edits = new LinkedHashMap<>();
+  private final Map<Long, ByteString> createdIds = new HashMap<>();
+  private final Map<ByteString, ByteString> termHolders = new HashMap<>();
+  private BiConsumer<ByteString, @Nullable Item> listener = (place, item) -> {};
+  private int writtenBytes;
+  private int replacedBytes;
+
+  Transaction(Route route, Evaluator.View view) {
+    this.route = route;
+    this.view = view;
+    now = TimeUnit.MILLISECONDS.toSeconds(view.nowMillis());
+  }
+
+  static Outcome.Builder refusal(OrreryException why) {
+    return Outcome.newBuilder()
+        .setStatus(why.status())
+        .setSubStatus(why.subStatus())
+        .setMessage(Ascii.truncate(why.getMessage(), 2000, "..."));
+  }
+
+  long nowSeconds() {
+    return now;
+  }
+
+  /** Tells of each place that is written from now on, and of what it then holds. */
+  void onEdit(BiConsumer<ByteString, @Nullable Item> told) {
+    listener = told;
+  }
+
+  boolean isEmpty() {
+    return edits.isEmpty();
+  }
+
+  Outcome.Builder execute(ItemWrite write) {
+    try {
+      return attempt(write);
+    } catch (OrreryException why) {
+      return refusal(why);
+    }
+  }
+
+  /**
+   * Deletes an item if it passes a test, whether or not it has expired. Returns false if the
+   * transaction has no room for that.
+   */
+  boolean discard(ByteString epk, ByteString id, PartitionKey partitionKey, Predicate<Item> test) {
+    Key key = new Key(epk, id);
+    Item stored = stored(key);
+    return stored == null || !test.test(stored) || edit(key, stored, null, partitionKey);
+  }
+
+  /** The net effect: an item that was written twice has one mutation. */
+  Commit.Builder commit(Outcome.Builder outcome) {
+    Commit.Builder commit = Commit.newBuilder().setOutcome(outcome);
+    edits.forEach(
+        (key, edit) -> {
+          Item before = edit.before();
+          Item after = edit.after();
+          boolean replaced =
+              before != null && after != null && before.getNumber() == after.getNumber();
+          if (before != null && !replaced) {
+            commit.addMutations(
+                mutation(Mutation.Kind.DELETE, key)
+                    .setKey(
+                        edit.key().getValuesCount() > 0
+                            ? edit.key()
+                            : route.parser().parse(before.getBody()).key())
+                    .setExpired(route.ttl().hasExpired(before, now))
+                    .setItem(Item.newBuilder().setNumber(before.getNumber())));
+          }
+          if (after != null) {
+            commit.addMutations(
+                mutation(replaced ? Mutation.Kind.REPLACE : Mutation.Kind.CREATE, key)
+                    .setItem(after));
+          }
+        });
+    return commit;
+  }
+
+  private Outcome.Builder attempt(ItemWrite write) {
+    ItemRead target = write.getItem();
+    Key key = new Key(target.getEpk(), idOf(target));
+    Item stored = stored(key);
+    WriteItem.Kind kind = write.getKind();
+    if (stored == null || !isMeant(target, stored) || route.ttl().hasExpired(stored, now)) {
+      if (kind != WriteItem.Kind.CREATE && kind != WriteItem.Kind.UPSERT) {
+        throw OrreryException.notFound(NOT_FOUND);
+      }
+      long number = view.newItemNumber();
+      Outcome.Builder created = put(key, stored, write, number).setStatus(201);
+      createdIds.put(number, key.id());
+      return created;
+    }
+    if (kind == WriteItem.Kind.CREATE) {
+      throw OrreryException.conflict("An item with that id and partition key already exists.");
+    }
+    long version = ItemRenderer.version(stored);
+    boolean excluded =
+        write.hasUnlessVersion()
+            && (write.getUnlessVersion() == version || write.getUnlessVersion() == ANY_VERSION);
+    if ((write.hasIfVersion() && write.getIfVersion() != version)
+        || (excluded && kind != WriteItem.Kind.READ)) {
+      throw OrreryException.preconditionFailed(
+          excluded ? "The item matches If-None-Match." : "The item has changed since it was read.");
+    }
+    return switch (kind) {
+      case READ ->
+          excluded ? about(stored).setStatus(304) : about(stored).setBody(stored.getBody());
+      case DELETE -> {
+        requireRoom(edit(key, stored, null, write.getKey()));
+        yield Outcome.newBuilder().setStatus(204);
+      }
+      case PATCH -> {
+        ItemWrite patched = Patches.apply(write, stored, route);
+        yield put(key, stored, patched, stored.getNumber())
+            .setBody(write.getMinimal() ? ByteString.EMPTY : patched.getBody());
+      }
+      default -> put(key, stored, write, stored.getNumber());
+    };
+  }
+
+  private Outcome.Builder put(Key key, @Nullable Item stored, ItemWrite write, long number) {
+    write.getUniqueList().forEach(term -> requireFree(term, key));
+    Item.Builder next =
+        Item.newBuilder()
+            .setLsn(view.lsn())
+            .setNumber(number)
+            .setTimestamp(now)
+            .setTtl(write.getTtl())
+            .addAllUnique(write.getUniqueList())
+            .setBody(write.getBody());
+    if (view.lsn() == 0 || edits.containsKey(key)) {
+      next.setVersion(ThreadLocalRandom.current().nextLong(LEAST_DRAWN_VERSION, Long.MAX_VALUE));
+    }
+    Item item = next.build();
+    requireRoom(edit(key, stored, item, PartitionKey.getDefaultInstance()));
+    write.getUniqueList().forEach(term -> termHolders.put(term, key.id()));
+    return about(item);
+  }
+
+  private void requireFree(ByteString term, Key taker) {
+    ByteString id = termHolders.get(term);
+    if (id == null) {
+      ByteString place = view.holderOf(term);
+      id = place == null ? taker.id() : place.substring(taker.epk().size());
+    }
+    Key holder = new Key(taker.epk(), id);
+    Item item = holder.equals(taker) ? null : stored(holder);
+    if (item == null || !item.getUniqueList().contains(term)) {
+      return;
+    }
+    if (!route.ttl().hasExpired(item, now)) {
+      throw OrreryException.conflict(
+          "Unique index constraint violation: another item with this partition key has the same values.");
+    }
+    // Left for the purge, it would come back if time to live were turned off.
+    requireRoom(edit(holder, item, null, PartitionKey.getDefaultInstance()));
+  }
+
+  /** Returns false, and changes nothing, if there is no room. */
+  private boolean edit(
+      Key key, @Nullable Item stored, @Nullable Item after, PartitionKey partitionKey) {
+    Edit earlier = edits.get(key);
+    Item before = earlier != null ? earlier.before() : stored;
+    int address = MUTATION_BYTES + key.epk().size() + key.id().size();
+    int bytes = after == null ? 0 : address + after.getSerializedSize();
+    if (before != null && (after == null || after.getNumber() != before.getNumber())) {
+      bytes +=
+          address
+              + (partitionKey.getValuesCount() > 0
+                  ? partitionKey.getSerializedSize()
+                  : Math.min(
+                      before.getBody().size(), Limits.MAX_KEY_LEVELS * Limits.MAX_KEY_BYTES));
+    }
+    int written = writtenBytes + bytes - (earlier == null ? 0 : earlier.bytes());
+    int replaced =
+        replacedBytes
+            + (earlier != null
+                ? 0
+                : ENVELOPE_BYTES + (before == null ? 0 : before.getSerializedSize()));
+    if (written > MOST_WRITTEN_BYTES || written + replaced > MOST_SHOWN_BYTES) {
+      return false;
+    }
+    writtenBytes = written;
+    replacedBytes = replaced;
+    edits.put(key, new Edit(before, after, partitionKey, bytes));
+    listener.accept(key.epk().concat(key.id()), after);
+    return true;
+  }
+
+  private @Nullable Item stored(Key key) {
+    Edit edit = edits.get(key);
+    return edit != null ? edit.after() : view.item(key.epk(), key.id());
+  }
+
+  private ByteString idOf(ItemRead target) {
+    ByteString id =
+        target.getIdBytes().isEmpty() ? createdIds.get(target.getNumber()) : target.getIdBytes();
+    return id != null
+        ? id
+        : view.applied().idOf(target.getEpk(), target.getNumber()).orElse(ByteString.EMPTY);
+  }
+
+  /** An item that was deleted and created again has the same id but another _rid. */
+  static boolean isMeant(ItemRead target, Item item) {
+    return target.getNumber() == 0 || target.getNumber() == item.getNumber();
+  }
+
+  private static void requireRoom(boolean found) {
+    if (!found) {
+      throw OrreryException.tooLarge(
+          "A transaction may write 2 MB, and replace or delete about 4 MB.");
+    }
+  }
+
+  private static Outcome.Builder about(Item item) {
+    return Outcome.newBuilder()
+        .setStatus(200)
+        .setItemNumber(item.getNumber())
+        .setTimestamp(item.getTimestamp())
+        .setVersion(ItemRenderer.version(item));
+  }
+
+  private static Mutation.Builder mutation(Mutation.Kind kind, Key key) {
+    return Mutation.newBuilder().setKind(kind).setEpk(key.epk()).setIdBytes(key.id());
+  }
+}
