@@ -36,6 +36,9 @@ class ComposeTest {
   private static final String ROLLED =
       System.getProperty("orrery.compose.rolled", "west-1,west-2,west-3,account-gateway");
 
+  /** The status that the SDK gives itself when a connection breaks. */
+  private static final String CONNECTION_FAILED = " 503/10001";
+
   @TempDir Path folder;
   private final List<Program> writers = new ArrayList<>();
   private final Stopwatch clock = Stopwatch.createStarted();
@@ -78,16 +81,17 @@ class ComposeTest {
       assertThat(status(client).writeRegion()).isEqualTo("west");
       report("killed " + leader);
 
-      // Docker's proxy resets the host's connections to a gateway that is starting or stopping,
-      // which the SDK does not retry. From here on, requests may fail, but no write may be lost.
       compose("restart", "--no-deps", "west-gateway");
       compose("up", "--wait", "--no-deps", "west-gateway");
       awaitProgress();
       report("restarted west's gateway");
+      assertThat(outcomes(writers.get(1), "failed ")).as(lastErrors(writers.get(1))).isEmpty();
+      // While no process listens, Docker's proxy accepts the host's connections and resets them.
+      assertThat(outcomes(writers.get(0), "failed "))
+          .as(lastErrors(writers.get(0)))
+          .allMatch(failure -> failure.endsWith(CONNECTION_FAILED));
 
-      // The gateway stays to answer 403/3. Without that, a Java SDK that has seen a read fail
-      // looks for the new write region only at its next five-minute refresh.
-      compose("stop", "west-1", "west-2", "west-3");
+      compose("stop", "west-1", "west-2", "west-3", "west-gateway");
       awaitProgress();
       assertThat(status(client).writeRegion()).isEqualTo("east");
       report("stopped west");

@@ -88,6 +88,9 @@ final class StatusReport {
         .setRegion(node.getRegion())
         .setRole(node.getRole().name().toLowerCase(Locale.ROOT))
         .setUp(observations.heardWithin(node.getName(), Topologies.leaseNanos(topology), now))
+        .setVoter(
+            catalog.control().getReplicasList().stream()
+                .anyMatch(voter -> voter.getNode().equals(node.getName())))
         .setDiskFull(last.getDiskFull())
         .setLostSessions(last.getLostSessions())
         .build();

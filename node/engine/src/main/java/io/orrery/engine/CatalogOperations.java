@@ -28,6 +28,7 @@ import io.orrery.proto.catalog.Topology;
 import io.orrery.proto.peer.ItemRead;
 import io.orrery.proto.peer.PartitionCall;
 import io.orrery.protocol.Policies;
+import io.orrery.protocol.Topologies;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -67,6 +68,7 @@ final class CatalogOperations {
         .map(Region::getName)
         .sorted(Comparator.comparing(name -> !name.equals(topology.getWriteRegion())))
         .forEach(name -> account.addRegions(AccountRegion.newBuilder().setName(name)));
+    Topologies.lastMember(topology).ifPresent(account::setLastMember);
     return Response.newBuilder().setStatus(200).setAccount(account).build();
   }
 

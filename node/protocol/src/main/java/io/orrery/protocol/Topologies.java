@@ -45,6 +45,15 @@ public final class Topologies {
     return Membership.OUT;
   }
 
+  /** The member that a failover would choose last. */
+  public static Optional<String> lastMember(Topology topology) {
+    return topology.getRegionsList().stream()
+        .filter(region -> region.getMembership() == Membership.MEMBER && !region.getLeaving())
+        .map(Region::getName)
+        .filter(name -> !name.equals(topology.getWriteRegion()))
+        .reduce((earlier, later) -> later);
+  }
+
   public static long leaseNanos(Topology topology) {
     return TimeUnit.MILLISECONDS.toNanos(topology.getLeaseMillis());
   }

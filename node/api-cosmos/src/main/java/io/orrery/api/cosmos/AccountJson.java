@@ -16,9 +16,12 @@ final class AccountJson {
   /** The .NET SDK does not start unless this holds something. */
   private static final String QUERY_ENGINE = "{\"maxSqlQueryInputLength\":524288}";
 
+  private static final String JAVA_SDK = "azsdk-java-cosmos";
+
   private AccountJson() {}
 
-  static ByteString render(Account account, UnaryOperator<String> endpointOfRegion) {
+  static ByteString render(
+      Account account, String userAgent, UnaryOperator<String> endpointOfRegion) {
     StringJoiner readable = new StringJoiner(",", "[", "]");
     account
         .getRegionsList()
@@ -30,7 +33,7 @@ final class AccountJson {
         .text("_dbs", "//dbs/")
         .text("media", "//media/")
         .text("addresses", "//addresses/")
-        .json("writableLocations", "[" + location(account.getWriteRegion(), endpointOfRegion) + "]")
+        .json("writableLocations", writable(account, userAgent, endpointOfRegion))
         .json("readableLocations", readable.toString())
         .json("enableMultipleWriteLocations", "false")
         .json("userConsistencyPolicy", consistency(account.getPolicy()))
@@ -39,6 +42,22 @@ final class AccountJson {
         .json("readPolicy", "{\"primaryReadCoefficient\":1,\"secondaryReadCoefficient\":1}")
         .text("queryEngineConfiguration", QUERY_ENGINE)
         .toBytes();
+  }
+
+  /**
+   * Once a read has failed, the Java SDK reads the account again only on a five-minute timer or a
+   * 403/3, which a region that is down cannot send. It does try a second entry, so it is given one
+   * that will refuse the write. The JavaScript SDK would write there first if it preferred that
+   * region.
+   */
+  private static String writable(
+      Account account, String userAgent, UnaryOperator<String> endpointOfRegion) {
+    StringJoiner writable = new StringJoiner(",", "[", "]");
+    writable.add(location(account.getWriteRegion(), endpointOfRegion));
+    if (userAgent.contains(JAVA_SDK) && !account.getLastMember().isEmpty()) {
+      writable.add(location(account.getLastMember(), endpointOfRegion));
+    }
+    return writable.toString();
   }
 
   private static String location(String region, UnaryOperator<String> endpointOfRegion) {

@@ -102,8 +102,7 @@ public final class CosmosApi {
   CompletableFuture<Response> execute(RestRequest request, ByteString body, boolean secure) {
     CompletableFuture<Response> response = engine.get().execute(request.translate(body), entrance);
     return request.path().kind() == ResourceKind.ACCOUNT
-        ? response.thenApply(
-            account -> withAccountBody(account, secure, request.header(HttpHeaderNames.HOST)))
+        ? response.thenApply(account -> withAccountBody(account, secure, request))
         : response;
   }
 
@@ -122,13 +121,16 @@ public final class CosmosApi {
                     : OrreryException.unavailable("The node is not ready.").toResponse());
   }
 
-  private Response withAccountBody(Response response, boolean secure, String authority) {
+  private Response withAccountBody(Response response, boolean secure, RestRequest request) {
     if (!response.hasAccount()) {
       return response;
     }
+    String authority = request.header(HttpHeaderNames.HOST);
     ByteString body =
         AccountJson.render(
-            response.getAccount(), region -> endpoints.of(region, secure, authority));
+            response.getAccount(),
+            request.header(HttpHeaderNames.USER_AGENT),
+            region -> endpoints.of(region, secure, authority));
     return response.toBuilder().setBody(body).build();
   }
 }

@@ -7,6 +7,7 @@ import io.grpc.netty.GrpcHttp2ConnectionHandler;
 import io.grpc.netty.InternalProtocolNegotiator;
 import io.grpc.netty.InternalWriteBufferingAndExceptionHandlerUtils;
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.group.ChannelGroup;
@@ -28,6 +29,9 @@ import org.jspecify.annotations.Nullable;
 final class ProtocolSwitch implements InternalProtocolNegotiator.ProtocolNegotiator {
   private static final int HANDSHAKE_SECONDS = 30;
   private static final byte TLS_HANDSHAKE_RECORD = 22;
+
+  /** An alert record of TLS 1.2 and later, two bytes long: fatal, handshake_failure. */
+  private static final byte[] TLS_REFUSAL = {21, 3, 3, 0, 2, 2, 40};
 
   /** "PRI ", with which HTTP/2 begins. */
   private static final int HTTP2_PREFACE = 0x50524920;
@@ -99,12 +103,17 @@ final class ProtocolSwitch implements InternalProtocolNegotiator.ProtocolNegotia
       if (in.readableBytes() < Integer.BYTES) {
         return;
       }
+      boolean secure = in.getByte(in.readerIndex()) == TLS_HANDSHAKE_RECORD;
       if (settings.engine().get().dropsClients()) {
         in.skipBytes(in.readableBytes());
-        context.close();
+        // The Java SDK takes a failed handshake as it does a refused connection, and tries
+        // elsewhere.
+        context
+            .writeAndFlush(secure ? Unpooled.wrappedBuffer(TLS_REFUSAL) : Unpooled.EMPTY_BUFFER)
+            .addListener(written -> context.close());
         return;
       }
-      if (in.getByte(in.readerIndex()) == TLS_HANDSHAKE_RECORD) {
+      if (secure) {
         SslHandler handshake = tls.newHandler(context.alloc());
         handshake.setHandshakeTimeout(HANDSHAKE_SECONDS, SECONDS);
         context.pipeline().addAfter(context.name(), null, new Negotiated(grpc));

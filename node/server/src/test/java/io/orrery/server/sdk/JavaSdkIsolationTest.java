@@ -59,6 +59,35 @@ class JavaSdkIsolationTest {
     }
   }
 
+  @Test
+  void followsAFailoverThatTheOldRegionCannotTellItOf(@TempDir Path folder) throws Exception {
+    try (TestAccount account = TestAccount.threeRegions(folder, STRONG, Duration.ZERO);
+        JavaSdk sdk = new JavaSdk(account)) {
+      CosmosContainer hasRead = JavaSdk.create(sdk.client(builder -> builder), "outage", 1);
+      CosmosContainer onlyWrites = JavaSdk.container(sdk.client(builder -> builder), "outage");
+      onlyWrites.createItem(Note.of("before", 0));
+
+      account.outage("west");
+      await().atMost(PATIENCE).until(() -> account.writeRegion().equals("east"));
+      assertThat(JavaSdk.readStatus(hasRead, "before")).isEqualTo(200);
+
+      for (CosmosContainer container : List.of(hasRead, onlyWrites)) {
+        // A write on a connection from before the outage fails, since it may have been applied.
+        await()
+            .atMost(PATIENCE)
+            .ignoreExceptionsInstanceOf(CosmosException.class)
+            .until(() -> container.upsertItem(Note.of("after", 1)).getStatusCode() < 300);
+        assertThat(
+                container
+                    .upsertItem(Note.of("after", 2))
+                    .getDiagnostics()
+                    .getContactedRegionNames())
+            .as("regions tried once the client knows of the failover")
+            .containsExactly("east");
+      }
+    }
+  }
+
   private void isolateAndResume(TestAccount account, WriteLoad load) {
     account.isolate("west");
     Stopwatch pause = Stopwatch.createStarted();

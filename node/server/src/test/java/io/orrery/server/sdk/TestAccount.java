@@ -94,6 +94,10 @@ final class TestAccount implements AutoCloseable {
     inject(Fault.newBuilder().setKind(Fault.Kind.ISOLATE).setA(region));
   }
 
+  void outage(String region) {
+    inject(Fault.newBuilder().setKind(Fault.Kind.OUTAGE).setA(region));
+  }
+
   void heal() {
     inject(Fault.newBuilder().setKind(Fault.Kind.HEAL));
   }
