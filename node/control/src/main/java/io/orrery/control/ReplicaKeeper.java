@@ -205,7 +205,7 @@ final class ReplicaKeeper {
       if (!exists) {
         RaftReplica.syncFolders(path, assignment.set());
       }
-    } catch (IOException | RuntimeException e) {
+    } catch (IOException | RuntimeException | LinkageError e) {
       noteFailure(serial, e);
     }
     publish();
@@ -222,14 +222,7 @@ final class ReplicaKeeper {
     }
     Trouble before = troubles.get(serial);
     boolean again = before != null && now - before.at() < STABLE_NANOS;
-    boolean excused =
-        control.raft().diskFull()
-            || causedBy(cause, StorageException.Kind.NEWER_FORMAT)
-            || Throwables.getCausalChain(cause).stream()
-                .anyMatch(
-                    t ->
-                        t instanceof OutOfMemoryError
-                            || SHORTAGE.matcher(String.valueOf(t.getMessage())).find());
+    boolean excused = control.raft().diskFull() || saysNothingOfTheFiles(cause);
     int failures = excused ? 0 : again ? requireNonNull(before).failures() + 1 : 1;
     troubles.put(serial, new Trouble(failures, now));
     if (failures >= MAX_FAILURES || causedBy(cause, StorageException.Kind.CORRUPT)) {
@@ -246,6 +239,17 @@ final class ReplicaKeeper {
           name(),
           Throwables.getRootCause(cause).toString());
     }
+  }
+
+  /** Whether the program or its machine is at fault, so that a rebuilt replica would fail too. */
+  static boolean saysNothingOfTheFiles(Throwable failure) {
+    return causedBy(failure, StorageException.Kind.NEWER_FORMAT)
+        || Throwables.getCausalChain(failure).stream()
+            .anyMatch(
+                cause ->
+                    cause instanceof VirtualMachineError
+                        || cause instanceof LinkageError
+                        || SHORTAGE.matcher(String.valueOf(cause.getMessage())).find());
   }
 
   private static boolean causedBy(Throwable failure, StorageException.Kind kind) {
