@@ -14,6 +14,8 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 import org.apache.ratis.protocol.Message;
 import org.apache.ratis.protocol.RaftGroupId;
+import org.apache.ratis.protocol.RaftGroupMemberId;
+import org.apache.ratis.protocol.RaftPeerId;
 import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.raftlog.RaftLog;
 import org.apache.ratis.server.storage.RaftStorage;
@@ -22,9 +24,12 @@ import org.apache.ratis.statemachine.TransactionContext;
 import org.apache.ratis.statemachine.impl.BaseStateMachine;
 import org.apache.ratis.util.LifeCycle;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Feeds Ratis's committed entries to a {@link ReplicatedState}, and checkpoints it. */
 final class GroupStateMachine extends BaseStateMachine {
+  private static final Logger LOG = LoggerFactory.getLogger(GroupStateMachine.class);
   private static final CompletableFuture<Message> APPLIED = completedFuture(Message.EMPTY);
 
   /** What Ratis keeps in memory and on disk for an entry, beyond its content. */
@@ -37,6 +42,7 @@ final class GroupStateMachine extends BaseStateMachine {
   private final AtomicLong bytesSinceCheckpoint = new AtomicLong();
   private ReplicatedState.@Nullable Entry staged;
   private volatile boolean paused;
+  private volatile @Nullable RaftPeerId lastLeader;
   private @Nullable Throwable failure;
 
   GroupStateMachine(Path folder, ReplicatedState state, RaftReplica.Listener listener) {
@@ -140,6 +146,20 @@ final class GroupStateMachine extends BaseStateMachine {
     bytesSinceCheckpoint.addAndGet(entry.getSerializedSize() + ENTRY_OVERHEAD_BYTES);
     updateLastAppliedTermIndex(entry.getTerm(), entry.getIndex());
     return APPLIED;
+  }
+
+  /** Logs on the winner and on the deposed, but not the first leader that a replica hears of. */
+  @Override
+  public void notifyLeaderChanged(RaftGroupMemberId self, RaftPeerId leader) {
+    RaftPeerId before = lastLeader;
+    lastLeader = leader;
+    if (before != null && (leader.equals(self.getPeerId()) || before.equals(self.getPeerId()))) {
+      LOG.info(
+          "{} is elected to lead replica set {}, which {} led",
+          PeerIds.node(leader),
+          self.getGroupId().getUuid().getLeastSignificantBits(),
+          PeerIds.node(before));
+    }
   }
 
   @Override
