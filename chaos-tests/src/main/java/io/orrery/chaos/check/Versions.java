@@ -46,6 +46,9 @@ final class Versions {
   /** For each key and time, the first durable write to be acknowledged of those begun since. */
   private final Map<String, NavigableMap<Long, Op>> successors = new LinkedHashMap<>();
 
+  /** A cluster that never recovered gave no conflicts feed, so what these lost is not known. */
+  private final List<Op> unaccountedFailovers;
+
   private final List<Op> durable;
   private final List<Op> reads;
 
@@ -60,6 +63,8 @@ final class Versions {
                 + " repeats one");
       }
     }
+    boolean neverRecovered = !history.where(op -> op.is(Op.RECOVER) && !op.ok()).isEmpty();
+    unaccountedFailovers = history.where(op -> neverRecovered && op.is(Op.UNPLANNED_FAILOVER));
     List<Op> acknowledged = history.where(op -> op.isWrite() && op.ok() && !rolledBack(op));
     for (int index = acknowledged.size() - 1; index >= 0; index--) {
       Op write = acknowledged.get(index);
@@ -84,7 +89,10 @@ final class Versions {
 
   /** A write in the conflicts feed may have been seen, but no read can be required to see it. */
   boolean rolledBack(Op write) {
-    return inConflictsFeed.contains(write.written());
+    return inConflictsFeed.contains(write.written())
+        || unaccountedFailovers.stream()
+            .anyMatch(
+                failover -> write.end() >= failover.start() && write.start() <= failover.end());
   }
 
   @Nullable Op writeOf(String key, @Nullable Object value) {

@@ -2,11 +2,13 @@ package io.orrery.chaos.check;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.orrery.chaos.history.History;
 import io.orrery.chaos.history.Op;
 import io.orrery.chaos.history.Outcome;
 import io.orrery.chaos.history.Script;
 import io.orrery.proto.api.ConsistencyLevel;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -79,6 +81,32 @@ class CheckersTest {
     script.write(0, "x", 1).write(1, "y", 2).write(0, "x", 3);
     accepts(new ConsistentPrefix(), script.observe(Op.READ_ALL, Map.of("x", 1L)));
     rejects(new ConsistentPrefix(), script.observe(Op.READ_ALL, Map.of("x", 3L)), "skips write y");
+  }
+
+  @Test
+  void aWriteThatAFailoverMayHaveLostIsNoGapWhileTheFeedIsUnread() {
+    script.write(0, "x", 1).write(1, "y", 2).write(0, "x", 3).observe(Op.READ_ALL, Map.of("x", 3L));
+    List<Op> ops = new ArrayList<>(script.history().ops());
+    ops.add(
+        new Op(
+            Op.TESTER,
+            Op.UNPLANNED_FAILOVER,
+            "",
+            "",
+            null,
+            Outcome.OK,
+            null,
+            0,
+            ops.get(1).end(),
+            "east",
+            ""));
+    assertThat(new ConsistentPrefix().check(new History(ops, true)).verdict())
+        .isEqualTo(Verdict.INVALID);
+
+    ops.addAll(
+        new Script().op(Op.TESTER, Op.RECOVER, "", null, Outcome.FAILED, null).history().ops());
+    assertThat(new ConsistentPrefix().check(new History(ops, true)).verdict())
+        .isEqualTo(Verdict.VALID);
   }
 
   @Test
