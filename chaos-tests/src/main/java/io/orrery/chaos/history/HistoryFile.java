@@ -18,6 +18,7 @@ public record HistoryFile(History history, Format format) {
 
   private static final long MAX_BYTES = 512L << 20;
   private static final Pattern JSON = Pattern.compile("\\s*\\{\\s*\"");
+  private static final Pattern JSON_ARRAY = Pattern.compile("\\s*\\[\\s*\\{\\s*\"\\w+\":");
   private static final Pattern EDN = Pattern.compile("\\s*[\\[({;#]");
 
   /** Reads a file in any of the formats. */
@@ -40,6 +41,9 @@ public record HistoryFile(History history, Format format) {
   static HistoryFile parse(String text) {
     if (JSON.matcher(text).lookingAt()) {
       return new HistoryFile(JsonHistory.parse(text), Format.ORRERY);
+    }
+    if (JSON_ARRAY.matcher(text).lookingAt()) {
+      throw new BadHistoryException("expected one JSON object a line, not an array of them");
     }
     return EDN.matcher(text).lookingAt()
         ? new HistoryFile(JepsenReader.parseEdn(text), Format.EDN)

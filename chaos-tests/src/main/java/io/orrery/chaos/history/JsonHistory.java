@@ -7,6 +7,8 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.MapperFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.exc.MismatchedInputException;
+import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import java.io.IOException;
 import java.io.Writer;
@@ -65,11 +67,23 @@ public final class JsonHistory {
         }
         ops.add(op);
       } catch (JsonProcessingException e) {
-        throw new BadHistoryException(
-            "line " + number + " is not an operation: " + e.getOriginalMessage());
+        throw new BadHistoryException("line " + number + " is not an operation: " + describe(e));
       }
     }
     return new History(ops, true);
+  }
+
+  private static String describe(JsonProcessingException e) {
+    if (!(e instanceof MismatchedInputException mismatch) || mismatch.getPath().isEmpty()) {
+      return e.getOriginalMessage();
+    }
+    String key = mismatch.getPath().get(0).getFieldName();
+    if (e instanceof UnrecognizedPropertyException) {
+      return "unknown key '" + key + "'";
+    }
+    return "outcome".equals(key)
+        ? "outcome must be one of " + List.of(Outcome.values())
+        : key + " has the wrong kind of value";
   }
 
   private static boolean whole(@Nullable Object value) {

@@ -80,6 +80,9 @@ class HistoryFileTest {
           [1 2]                                       | event 1: expected a map
           INFO jepsen.util - 0 :invoke :write [1      | line 1
           INFO jepsen.util - :invoke :write 1         | line 1
+          [{"process": 0, "function": "read"}]        | not an array
+          {"process": 0, "outcome": "ok"}             | outcome must be one of
+          {"process": "n/a", "outcome": "OK"}         | process has the wrong kind of value
           {"process": 0, "function": "read"}          | line 1 is not an operation
           {"process":0,"function":"write","argument":1.0,"outcome":"OK","start":0,"end":1} | whole numbers
           """)

@@ -32,6 +32,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import org.yaml.snakeyaml.error.MarkedYAMLException;
 
 /** A scenario as its YAML file spells it. */
 record ScenarioFile(
@@ -83,6 +84,10 @@ record ScenarioFile(
     if (e instanceof UnrecognizedPropertyException unknown) {
       return ": unknown key '%s'; the keys there are %s"
           .formatted(unknown.getPropertyName(), unknown.getKnownPropertyIds());
+    }
+    if (e.getCause() instanceof MarkedYAMLException yaml) {
+      return ", line %d: not valid YAML: %s"
+          .formatted(yaml.getProblemMark().getLine() + 1, yaml.getProblem());
     }
     JsonLocation at = e.getLocation();
     String line = at == null || at.getLineNr() < 1 ? "" : ", line " + at.getLineNr();

@@ -67,6 +67,7 @@ class ScenarioFileTest {
           20s           | 20          | expected a duration
           20s           | 12s         | kill would end after
           'at: 4s, '    | ''          | each fault's 'at' must be given
+          Session       | `Session`   | line 2: not valid YAML: found character
           Session       | [           | line
           """)
   void namesAMistake(String right, String wrong, String message) {
