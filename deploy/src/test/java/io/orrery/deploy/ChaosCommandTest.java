@@ -68,6 +68,9 @@ class ChaosCommandTest {
           chaos run --nemesis wipe --nodes 1         | wipe needs a region of 3 nodes
           chaos run --nemesis bridge --regions a,b   | bridge needs 3 regions
           chaos run --nodes 1,2                      | one for each of the 3 regions
+          chaos run --nemesis disconnect             | disconnect needs --compose
+          chaos run --compose FILE --nodes 1         | --compose decides the regions
+          chaos run --compose FILE --nemesis power-loss | cannot be used with --compose
           chaos run --duration 0s                    | at least 1s
           chaos run --workload prefix --client sdk   | the SDK cannot run prefix
           """)

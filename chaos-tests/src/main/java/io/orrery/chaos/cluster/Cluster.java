@@ -26,6 +26,12 @@ public interface Cluster extends AutoCloseable {
 
   void resume(String node) throws IOException, InterruptedException;
 
+  /** Takes a node off the network, unknown to it and to the others. */
+  void disconnect(String node) throws IOException, InterruptedException;
+
+  /** The node may come back at another address. */
+  void reconnect(String node) throws IOException, InterruptedException;
+
   /** Kills a node and deletes its data. */
   void wipe(String node) throws IOException, InterruptedException;
 
@@ -40,7 +46,7 @@ public interface Cluster extends AutoCloseable {
   boolean cutPower(List<String> nodes) throws IOException, InterruptedException;
 
   /** Says, for each node that has ended of its own accord, how it did. */
-  List<String> crashes();
+  List<String> crashes() throws InterruptedException;
 
   /** Ends every node. */
   @Override

@@ -9,12 +9,16 @@ final class Commands {
 
   /** Returns what the command printed, or throws that if it failed. */
   static String run(String... command) throws IOException, InterruptedException {
-    Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
+    return run(new ProcessBuilder(command));
+  }
+
+  static String run(ProcessBuilder command) throws IOException, InterruptedException {
+    Process process = command.redirectErrorStream(true).start();
     process.getOutputStream().close();
     String output =
         new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8).strip();
     if (process.waitFor() != 0) {
-      throw new IOException(String.join(" ", command) + " failed: " + output);
+      throw new IOException(String.join(" ", command.command()) + " failed: " + output);
     }
     return output;
   }

@@ -8,9 +8,6 @@ import io.orrery.client.ClusterFile;
 import io.orrery.proto.api.FailoverMode;
 import io.orrery.proto.api.Policy;
 import java.io.IOException;
-import java.net.BindException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -18,7 +15,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ThreadLocalRandom;
 
 /** Decides which processes a cluster has and on which ports, and writes their configurations. */
 final class Layout {
@@ -28,19 +24,13 @@ final class Layout {
   private static final String HOST = "https://localhost:";
   private static final String SECRETS = "secrets";
 
-  /** Below the ports of outgoing connections, which could take that of a node that is down. */
-  private static final int FIRST_PORT = 23_000;
-
-  private static final int PORTS = 1000;
-
   private final Topology topology;
   private final ProcessCluster.Host host;
   private final Map<String, ObjectNode> configurations = new LinkedHashMap<>();
   private final Map<String, Integer> endpoints = new HashMap<>();
   private final Map<String, Integer> sideDoors = new LinkedHashMap<>();
   private final ObjectNode seeds = YAML.createObjectNode();
-  private final int firstOffset = ThreadLocalRandom.current().nextInt(PORTS);
-  private int portsTried;
+  private final FreePorts ports = new FreePorts();
 
   Layout(Topology topology, ProcessCluster.Host host) throws IOException {
     this.topology = topology;
@@ -57,7 +47,7 @@ final class Layout {
               : region.nodes().get(0);
       serve(front, region.name(), "regionPort");
       for (String node : region.nodes().contains(front) ? List.<String>of() : region.nodes()) {
-        int port = freePort();
+        int port = ports.next();
         sideDoors.put(node, port);
         configuration(node).putObject("clients").put("regionPort", port);
       }
@@ -88,8 +78,15 @@ final class Layout {
       // A client that has come to this node is told that it is the region's endpoint, and stays.
       advertised.putObject(topology.regionOf(name).name()).put("port", door);
     }
-    Policy policy = topology.policy();
-    ObjectNode account = config.putObject(ACCOUNT);
+    config.set(ACCOUNT, account(topology.policy()));
+    config.putObject("simulation").put("wan", topology.wan().toMillis() + "ms").put("faults", true);
+    config.putObject("tuning").put("checkpointSize", host.checkpointSize());
+    YAML.writeValue(file.toFile(), config);
+  }
+
+  /** The configuration's section for a policy. */
+  static ObjectNode account(Policy policy) {
+    ObjectNode account = YAML.createObjectNode();
     account.put(
         "consistency",
         CaseFormat.UPPER_UNDERSCORE.to(CaseFormat.UPPER_CAMEL, policy.getLevel().name()));
@@ -100,9 +97,7 @@ final class Layout {
     if (policy.getFailover() != FailoverMode.BY_LEVEL) {
       account.put("failover", Ascii.toLowerCase(policy.getFailover().name()));
     }
-    config.putObject("simulation").put("wan", topology.wan().toMillis() + "ms").put("faults", true);
-    config.putObject("tuning").put("checkpointSize", host.checkpointSize());
-    YAML.writeValue(file.toFile(), config);
+    return account;
   }
 
   /** The first node to start makes the key and the certificates. */
@@ -133,7 +128,7 @@ final class Layout {
 
   private void addSeed(String region, String name) throws IOException {
     configuration(name);
-    seeds.withObjectProperty(region).put(name, "127.0.0.1:" + freePort());
+    seeds.withObjectProperty(region).put(name, "127.0.0.1:" + ports.next());
   }
 
   private String addGateway(String name, String region) throws IOException {
@@ -141,26 +136,13 @@ final class Layout {
     if (!region.isEmpty()) {
       config.put("region", region);
     }
-    config.putObject("peers").put("address", "127.0.0.1:" + freePort());
+    config.putObject("peers").put("address", "127.0.0.1:" + ports.next());
     return name;
   }
 
   private void serve(String name, String place, String setting) throws IOException {
-    int port = freePort();
+    int port = ports.next();
     endpoints.put(place, port);
     configuration(name).withObjectProperty("clients").put(setting, port);
-  }
-
-  private int freePort() throws IOException {
-    while (true) {
-      int port = FIRST_PORT + (firstOffset + portsTried++) % PORTS;
-      try (ServerSocket socket = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
-        return socket.getLocalPort();
-      } catch (BindException taken) {
-        if (portsTried >= PORTS) {
-          throw new BindException("Too few free ports from " + FIRST_PORT + " on");
-        }
-      }
-    }
   }
 }

@@ -28,6 +28,9 @@ public final class ProcessCluster implements Cluster {
   /** The subfolder that holds the nodes' data. */
   public static final String DATA = "data";
 
+  /** Small, so that faults meet checkpoints and purged logs. */
+  static final String CHECKPOINT_SIZE = "256KiB";
+
   private static final Duration START_LIMIT = Duration.ofMinutes(3);
 
   /**
@@ -53,7 +56,7 @@ public final class ProcessCluster implements Cluster {
           home,
           "-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xmx384m",
           "64MiB",
-          "256KiB",
+          CHECKPOINT_SIZE,
           true,
           loopDisks);
     }
@@ -64,7 +67,7 @@ public final class ProcessCluster implements Cluster {
   private final Path folder;
   private final Map<String, Process> running = new LinkedHashMap<>();
   private final Map<String, LoopDisk> disks = new HashMap<>();
-  private final Thread onExit = new Thread(this::stop);
+  private final ExitHook onExit = new ExitHook(this::stop);
   private @Nullable ClusterFile file;
   private Map<String, String> sideDoors = Map.of();
   private boolean stopped;
@@ -80,7 +83,7 @@ public final class ProcessCluster implements Cluster {
       throws IOException, InterruptedException {
     ProcessCluster cluster =
         new ProcessCluster(topology, host, Files.createDirectories(folder).toAbsolutePath());
-    Runtime.getRuntime().addShutdownHook(cluster.onExit);
+    cluster.onExit.arm();
     try {
       cluster.launch();
       return cluster;
@@ -196,6 +199,16 @@ public final class ProcessCluster implements Cluster {
     signal(node, "CONT");
   }
 
+  @Override
+  public void disconnect(String node) {
+    throw new UnsupportedOperationException("Processes share one network");
+  }
+
+  @Override
+  public void reconnect(String node) {
+    throw new UnsupportedOperationException("Processes share one network");
+  }
+
   private synchronized void signal(String node, String name)
       throws IOException, InterruptedException {
     Process process = running.get(node);
@@ -263,15 +276,12 @@ public final class ProcessCluster implements Cluster {
 
   @Override
   public void close() {
-    if (stop()) {
-      Runtime.getRuntime().removeShutdownHook(onExit);
-    }
+    onExit.runNow();
   }
 
-  /** Returns false if it had stopped already. */
-  private synchronized boolean stop() {
+  private synchronized void stop() {
     if (stopped) {
-      return false;
+      return;
     }
     stopped = true;
     kill(List.copyOf(running.keySet()));
@@ -286,6 +296,5 @@ public final class ProcessCluster implements Cluster {
     if (!problems.isEmpty()) {
       throw new IllegalStateException("Some disks are still mounted: " + problems);
     }
-    return true;
   }
 }

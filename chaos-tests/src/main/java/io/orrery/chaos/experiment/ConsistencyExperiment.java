@@ -9,8 +9,8 @@ import io.orrery.chaos.check.Staleness.Lag;
 import io.orrery.chaos.cluster.Cluster;
 import io.orrery.chaos.cluster.Operator;
 import io.orrery.chaos.cluster.Patience;
-import io.orrery.chaos.cluster.ProcessCluster;
 import io.orrery.chaos.cluster.Topology;
+import io.orrery.chaos.cluster.Venue;
 import io.orrery.chaos.history.History;
 import io.orrery.chaos.history.Op;
 import io.orrery.chaos.history.Recorder;
@@ -80,14 +80,11 @@ public final class ConsistencyExperiment {
             "percentile of reads, at a round trip of " + longest().toMillis() + " ms");
   }
 
-  public Results run(Path home, Path folder, Consumer<String> progress)
+  public Results run(Venue venue, Path folder, Consumer<String> progress)
       throws IOException, InterruptedException {
+    venue.checkFits(topology);
     OutputFolder.claim(folder);
-    try (Cluster cluster =
-            ProcessCluster.start(
-                topology,
-                ProcessCluster.Host.small(home, false),
-                folder.resolve(OutputFolder.CLUSTER));
+    try (Cluster cluster = venue.start(topology, false, folder.resolve(OutputFolder.CLUSTER));
         Operator operator = new Operator(cluster)) {
       operator.setUp(1);
       sample(cluster, operator, WARM_UP, WARM_UP_RATE);

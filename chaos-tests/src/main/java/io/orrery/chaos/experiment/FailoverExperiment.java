@@ -5,6 +5,7 @@ import static io.orrery.chaos.experiment.Results.figure;
 import io.orrery.chaos.check.Promise;
 import io.orrery.chaos.check.Verdict;
 import io.orrery.chaos.cluster.Topology;
+import io.orrery.chaos.cluster.Venue;
 import io.orrery.chaos.history.History;
 import io.orrery.chaos.history.Op;
 import io.orrery.chaos.nemesis.Nemeses;
@@ -60,7 +61,7 @@ public record FailoverExperiment(Topology topology, List<ConsistencyLevel> level
     }
   }
 
-  public Results run(Path home, Path folder, String command, Consumer<String> progress)
+  public Results run(Venue venue, Path folder, String command, Consumer<String> progress)
       throws IOException, InterruptedException {
     OutputFolder.claim(folder);
     Map<String, Chart> charts = new LinkedHashMap<>();
@@ -72,7 +73,7 @@ public record FailoverExperiment(Topology topology, List<ConsistencyLevel> level
       RunReport report =
           new ChaosRun(
                   plan(level),
-                  home,
+                  venue,
                   folder.resolve(name),
                   line -> progress.accept(name + " " + line))
               .run("failover under " + name, command);

@@ -2,6 +2,7 @@ package io.orrery.chaos.nemesis;
 
 import io.orrery.proto.api.Fault;
 import io.orrery.proto.api.Fault.Kind;
+import io.orrery.proto.api.NodeStatus;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -10,6 +11,9 @@ import java.util.Optional;
 final class LinkFaults {
   private static final Duration STALL = Duration.ofMillis(700);
   private static final List<Integer> ROUND_TRIPS = List.of(300, 600, 1200, 3000);
+
+  /** Slow enough to put off a region's rollback, yet within the time that it holds a read. */
+  private static final int UNINFORMED_ROUND_TRIP_MILLIS = 200;
 
   private LinkFaults() {}
 
@@ -62,6 +66,27 @@ final class LinkFaults {
     slow(strike, region, millis);
     // Where the round trip was short, half of the new one can only be the delay.
     strike.hold(() -> probe(strike, Duration.ofMillis(millis / 2 - 20)));
+  }
+
+  /**
+   * Ends a deposed region's isolation, except from the control plane's voters. It then meets the
+   * other regions' leaders while it still takes itself for the writer, and only fencing stops it.
+   */
+  static void returnUninformed(Strike strike, String region) throws InterruptedException {
+    List<NodeStatus> others =
+        strike.before().status().getNodesList().stream()
+            .filter(node -> !node.getRegion().equals(region) && !node.getRole().equals("gateway"))
+            .toList();
+    if (others.stream().allMatch(NodeStatus::getVoter)) {
+      return;
+    }
+    strike.did("let " + region + " reach all but the control plane");
+    others.stream()
+        .filter(NodeStatus::getVoter)
+        .forEach(voter -> strike.link(fault(Kind.CUT, region, voter.getName())));
+    slow(strike, region, UNINFORMED_ROUND_TRIP_MILLIS);
+    strike.unlink(fault(Kind.ISOLATE, region, ""));
+    Thread.sleep(strike.length().toMillis() / 2);
   }
 
   static void slow(Strike strike, String region, int roundTripMillis) {

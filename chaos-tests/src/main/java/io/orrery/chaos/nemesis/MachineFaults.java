@@ -31,6 +31,14 @@ final class MachineFaults {
     strike.hold(() -> missed(strike, node));
   }
 
+  static void disconnect(Strike strike) throws IOException, InterruptedException {
+    String node = strike.node(1);
+    strike.did("take " + node + " off the network");
+    strike.cluster().disconnect(node);
+    strike.afterwards(() -> strike.cluster().reconnect(node));
+    strike.hold(() -> missed(strike, node));
+  }
+
   static void wipe(Strike strike) throws IOException, InterruptedException {
     String node = strike.node(3);
     strike.did("kill " + node + " and delete its data");

@@ -1,5 +1,7 @@
 package io.orrery.chaos.nemesis;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
 import io.orrery.chaos.nemesis.Nemesis.Needs;
 import java.util.List;
 import java.util.stream.Stream;
@@ -11,7 +13,7 @@ public final class Nemeses {
   public static final Nemesis FORCED_FAILOVER =
       new Nemesis("forced-failover", Needs.TWO_REGIONS, RegionChanges::forcedFailover);
 
-  /** What "all" stands for. */
+  /** What "all" stands for, along with disconnect where nodes are containers. */
   private static final List<Nemesis> WITHOUT_ROOT =
       List.of(
           new Nemesis("kill", Needs.ONE_NODE, MachineFaults::kill),
@@ -33,6 +35,9 @@ public final class Nemeses {
           new Nemesis("power-loss", Needs.ONE_NODE, MachineFaults::cutPowerToOne),
           new Nemesis("power-loss-all", Needs.ONE_NODE, MachineFaults::cutPowerToAll));
 
+  private static final Nemesis DISCONNECT =
+      new Nemesis("disconnect", Needs.ONE_NODE, MachineFaults::disconnect);
+
   private Nemeses() {}
 
   public static List<String> names() {
@@ -50,10 +55,13 @@ public final class Nemeses {
   }
 
   /** Also understands "all" and "none". */
-  public static List<Nemesis> named(List<String> names) {
+  public static List<Nemesis> named(List<String> names, boolean containers) {
+    List<Nemesis> all =
+        Stream.concat(WITHOUT_ROOT.stream(), Stream.of(DISCONNECT).filter(one -> containers))
+            .toList();
     return names.stream()
         .filter(name -> !name.equals("none"))
-        .flatMap(name -> name.equals("all") ? WITHOUT_ROOT.stream() : Stream.of(named(name)))
+        .flatMap(name -> name.equals("all") ? all.stream() : Stream.of(named(name)))
         .distinct()
         .toList();
   }
@@ -69,7 +77,14 @@ public final class Nemeses {
     return nemeses.stream().anyMatch(POWER::contains);
   }
 
+  /** Throws unless each can be played where the nodes are containers, or where they are not. */
+  public static void checkPossible(List<Nemesis> nemeses, boolean containers) {
+    checkArgument(containers || !nemeses.contains(DISCONNECT), "disconnect needs --compose");
+    checkArgument(
+        !containers || !needLoopDisks(nemeses), "power loss cannot be used with --compose");
+  }
+
   private static Stream<Nemesis> every() {
-    return Stream.concat(WITHOUT_ROOT.stream(), POWER.stream());
+    return Stream.of(WITHOUT_ROOT, List.of(DISCONNECT), POWER).flatMap(List::stream);
   }
 }

@@ -23,15 +23,21 @@ final class RegionChanges {
    */
   static void forcedFailover(Strike strike) throws InterruptedException {
     String successor = successor(strike);
-    if (!strike.aimed()) {
-      if (strike.random().nextInt(3) == 0) {
-        LinkFaults.slow(strike, strike.writeRegion(), SLOW_ROUND_TRIP_MILLIS);
-      } else {
-        LinkFaults.isolate(strike, strike.writeRegion());
-      }
-      Thread.sleep(strike.length().toMillis() / 3);
+    if (strike.aimed()) {
+      promote(strike, successor, true);
+      return;
     }
+    boolean slowed = strike.random().nextInt(3) == 0;
+    if (slowed) {
+      LinkFaults.slow(strike, strike.writeRegion(), SLOW_ROUND_TRIP_MILLIS);
+    } else {
+      LinkFaults.isolate(strike, strike.writeRegion());
+    }
+    Thread.sleep(strike.length().toMillis() / 3);
     promote(strike, successor, true);
+    if (!slowed) {
+      LinkFaults.returnUninformed(strike, strike.writeRegion());
+    }
   }
 
   static void removeAndAdd(Strike strike) throws InterruptedException {

@@ -187,6 +187,12 @@ public final class Strike {
     operator.inject(fault.build());
   }
 
+  /** Lifts a link fault before the others. */
+  public void unlink(Fault.Builder fault) {
+    operator.lift(List.of(fault.build()));
+    links.remove(fault.build());
+  }
+
   /** Keeps the fault for its length, and longer if its effect has yet to show. */
   public void hold(Evidence evidence) throws InterruptedException {
     hold(length(), evidence);

@@ -5,7 +5,7 @@ import io.orrery.chaos.check.Finding;
 import io.orrery.chaos.check.Verdict;
 import io.orrery.chaos.cluster.Cluster;
 import io.orrery.chaos.cluster.Operator;
-import io.orrery.chaos.cluster.ProcessCluster;
+import io.orrery.chaos.cluster.Venue;
 import io.orrery.chaos.history.EdnExport;
 import io.orrery.chaos.history.History;
 import io.orrery.chaos.history.JsonHistory;
@@ -25,26 +25,24 @@ import java.util.List;
 import java.util.Random;
 import java.util.function.Consumer;
 
-/**
- * Carries out a plan, and leaves the histories, the report and the nodes' logs in a folder.
- *
- * @param home the distribution that nodes are started from
- */
-public record ChaosRun(Plan plan, Path home, Path folder, Consumer<String> progress) {
+/** Carries out a plan, and leaves the histories, the report and the nodes' logs in a folder. */
+public record ChaosRun(Plan plan, Venue venue, Path folder, Consumer<String> progress) {
   public static final String REPORT = "report.html";
 
   private record Recording(History history, List<LagSample> lags) {}
 
   /** The title and the command are for the report. */
   public RunReport run(String title, String command) throws IOException, InterruptedException {
-    OutputFolder.claim(folder);
     List<Nemesis> nemeses = plan.schedule().nemeses();
+    Nemeses.checkPossible(nemeses, venue.containers());
+    venue.checkFits(plan.topology());
+    OutputFolder.claim(folder);
     progress.accept("Starting " + plan.topology().nodes().size() + " data nodes");
     Recording recording;
     try (Cluster cluster =
-        ProcessCluster.start(
+        venue.start(
             plan.topology(),
-            ProcessCluster.Host.small(home, Nemeses.needLoopDisks(nemeses)),
+            Nemeses.needLoopDisks(nemeses),
             folder.resolve(OutputFolder.CLUSTER))) {
       recording = record(cluster);
     }
@@ -95,7 +93,8 @@ public record ChaosRun(Plan plan, Path home, Path folder, Consumer<String> progr
   private Store connect(Cluster cluster) throws IOException, InterruptedException {
     return switch (plan.traffic().client()) {
       case ORRERY -> new OrreryStore(cluster);
-      case SDK -> SdkStore.start(cluster.file(), home, folder.resolve(OutputFolder.CLUSTER));
+      case SDK ->
+          SdkStore.start(cluster.file(), venue.home(), folder.resolve(OutputFolder.CLUSTER));
     };
   }
 }

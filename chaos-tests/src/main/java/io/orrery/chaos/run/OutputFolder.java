@@ -27,6 +27,8 @@ public final class OutputFolder {
   /** Deletes the nodes' data, which is large and only of use in finding a bug. */
   public static void discardData(Path folder) throws IOException {
     Path data = folder.resolve(CLUSTER).resolve(ProcessCluster.DATA);
-    MoreFiles.deleteRecursively(data, RecursiveDeleteOption.ALLOW_INSECURE);
+    if (Files.exists(data)) {
+      MoreFiles.deleteRecursively(data, RecursiveDeleteOption.ALLOW_INSECURE);
+    }
   }
 }

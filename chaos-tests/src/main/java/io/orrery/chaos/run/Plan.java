@@ -45,7 +45,7 @@ public record Plan(
     public Traffic {
       checkArgument(
           client != Client.SDK || !workload.equals(Workloads.named("prefix")),
-          "the SDK cannot run prefix: it lists a partition by a query, which Orrery lacks");
+          "the SDK cannot run prefix: it lists a partition by a query");
       checkArgument(rate >= 1 && rate <= 100_000, "the rate must be from 1 to 100000");
       checkArgument(partitions >= 1 && partitions <= 8, "there can be from 1 to 8 partitions");
     }

@@ -68,7 +68,9 @@ public final class Stage implements AutoCloseable {
         Patience.await(
             recovery,
             () -> cluster.crashes().isEmpty() ? operator.shortfall() : Optional.<String>empty());
-    problem = problem.or(() -> cluster.crashes().stream().findFirst());
+    if (problem.isEmpty()) {
+      problem = cluster.crashes().stream().findFirst();
+    }
     recorder.observed(Op.RECOVER, start, null, problem.orElse(""));
     noteFailovers();
     stuck = problem.isPresent();

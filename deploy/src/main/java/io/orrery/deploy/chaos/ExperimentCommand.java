@@ -3,7 +3,6 @@ package io.orrery.deploy.chaos;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import io.orrery.chaos.check.Verdict;
-import io.orrery.chaos.cluster.ProcessCluster;
 import io.orrery.chaos.experiment.ConsistencyExperiment;
 import io.orrery.chaos.experiment.FailoverExperiment;
 import io.orrery.chaos.experiment.Results;
@@ -82,7 +81,7 @@ public final class ExperimentCommand {
       Results results =
           new ConsistencyExperiment(
                   setting.topology(1, policy, Duration.ZERO), roundTrips, each, setting.rate)
-              .run(ProcessCluster.home(), destination.folder(), output::progress);
+              .run(setting.platform.venue(), destination.folder(), output::progress);
       publish(results, destination.folder(), output);
       return 0;
     }
@@ -124,7 +123,7 @@ public final class ExperimentCommand {
                   Objects.requireNonNullElse(levels, Results.LEVELS).stream().distinct().toList(),
                   setting.rate)
               .run(
-                  ProcessCluster.home(),
+                  setting.platform.venue(),
                   destination.folder(),
                   output.commandAgain(),
                   output::progress);
@@ -149,6 +148,8 @@ public final class ExperimentCommand {
     @Parameters(paramLabel = "FILE", description = "The scenario.")
     Path file = Path.of("");
 
+    @Mixin Platform platform = new Platform();
+
     @Mixin Destination destination = new Destination();
     @Mixin Output output = new Output();
 
@@ -156,6 +157,7 @@ public final class ExperimentCommand {
     public Integer call() throws Exception {
       return RunCommand.run(
           ScenarioFile.read(file),
+          platform.venue(),
           String.valueOf(file.getFileName()),
           output.commandAgain(),
           destination,

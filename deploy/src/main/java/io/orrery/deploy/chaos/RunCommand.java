@@ -1,7 +1,7 @@
 package io.orrery.deploy.chaos;
 
 import io.orrery.chaos.check.Promise;
-import io.orrery.chaos.cluster.ProcessCluster;
+import io.orrery.chaos.cluster.Venue;
 import io.orrery.chaos.nemesis.Nemeses;
 import io.orrery.chaos.nemesis.Nemesis;
 import io.orrery.chaos.report.RunReport;
@@ -50,6 +50,7 @@ final class RunCommand implements Callable<Integer> {
         "all (the default), none, or some of kill, pause, wipe, clock-skew, partition-node,"
             + " partition-region, outage, one-way, bridge, delay, failover, forced-failover and"
             + " membership. power-loss and power-loss-all need root, and are not part of all."
+            + " With --compose there is also disconnect."
       })
   String nemesisNames = "all";
 
@@ -108,7 +109,10 @@ final class RunCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws Exception {
-    List<Nemesis> nemeses = Nemeses.named(List.of(nemesisNames.strip().split("\\s*,\\s*", -1)));
+    List<Nemesis> nemeses =
+        Nemeses.named(
+            List.of(nemesisNames.strip().split("\\s*,\\s*", -1)), setting.platform.containers());
+    Nemeses.checkPossible(nemeses, setting.platform.containers());
     Policy policy = bounds.policy(level, failover);
     long chosenSeed = seed == null ? ThreadLocalRandom.current().nextLong(1_000_000) : seed;
     Plan plan =
@@ -122,16 +126,17 @@ final class RunCommand implements Callable<Integer> {
     String title = workload + " under " + Spellings.of(level);
     return run(
         plan,
+        setting.platform.venue(),
         expected == null ? title : title + ", held to " + Spellings.of(expected),
         seed == null ? output.commandAgain("--seed", "" + chosenSeed) : output.commandAgain(),
         destination,
         output);
   }
 
-  static int run(Plan plan, String title, String command, Destination destination, Output output)
+  static int run(
+      Plan plan, Venue venue, String title, String command, Destination destination, Output output)
       throws Exception {
-    ChaosRun run =
-        new ChaosRun(plan, ProcessCluster.home(), destination.folder(), output::progress);
+    ChaosRun run = new ChaosRun(plan, venue, destination.folder(), output::progress);
     return Output.withinMemory(
         () -> {
           RunReport report = run.run(title, command);
