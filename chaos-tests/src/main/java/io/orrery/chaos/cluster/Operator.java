@@ -97,11 +97,17 @@ public final class Operator implements AutoCloseable {
     admin().fault(fault).execute();
   }
 
-  /** The cluster can only heal everything, so any other faults are then injected again. */
+  /** Any other faults stay, and are injected again in case one was on the same link. */
   public synchronized void lift(List<Fault> lifted) {
+    List<Fault> staying = new ArrayList<>(faults);
+    lifted.forEach(staying::remove);
+    if (staying.isEmpty()) {
+      admin().heal().execute();
+    } else {
+      lifted.forEach(fault -> admin().fault(fault.toBuilder().setLift(true).build()).execute());
+      staying.forEach(fault -> admin().fault(fault).execute());
+    }
     lifted.forEach(faults::remove);
-    admin().heal().execute();
-    faults.forEach(fault -> admin().fault(fault).execute());
   }
 
   /** Says what keeps the cluster from being whole, with writes reaching every region. */

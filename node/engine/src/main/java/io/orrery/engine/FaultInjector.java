@@ -63,7 +63,9 @@ final class FaultInjector {
       current.getFaultsList().stream()
           .filter(old -> !supersedes(fault, old))
           .forEach(next::addFaults);
-      next.addFaults(fault);
+      if (!fault.getLift()) {
+        next.addFaults(fault);
+      }
     }
     FaultTable table = next.build();
     if (table.getFaultsCount() > MAX_FAULTS) {

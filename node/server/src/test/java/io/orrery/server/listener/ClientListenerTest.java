@@ -145,6 +145,22 @@ class ClientListenerTest {
     }
   }
 
+  @Test
+  void liftingAFaultLeavesTheOthers() {
+    Engine node = cluster.node("west-1");
+    Fault.Builder outage = Fault.newBuilder().setKind(Fault.Kind.OUTAGE).setA("west");
+    try {
+      inject(node, outage);
+      inject(node, outage.clone().setA("west-1"));
+      inject(node, outage.setLift(true));
+      assertThat(node.dropsClients()).isTrue();
+      inject(node, outage.setA("west-1"));
+      assertThat(node.dropsClients()).isFalse();
+    } finally {
+      inject(node, Fault.newBuilder().setKind(Fault.Kind.HEAL));
+    }
+  }
+
   private static void inject(Engine node, Fault.Builder fault) {
     Request.Builder request = Request.newBuilder();
     request.getAdminBuilder().setFault(fault);
