@@ -29,6 +29,7 @@ final class Operations {
     return scope;
   }
 
+  /** Throws a 503 if the store could not answer. */
   String answer(Operation operation) {
     Request request;
     try {
@@ -46,6 +47,10 @@ final class Operations {
       return NOT_ACCEPTED;
     }
     Response response = scope.store().execute(request);
+    if (response.getStatus() == 503) {
+      // Thrown by the script, it would become a 400, which nobody retries.
+      throw OrreryException.unavailable(response.getMessage());
+    }
     if (response.getStatus() < 400) {
       writtenBytes += bytes;
     }

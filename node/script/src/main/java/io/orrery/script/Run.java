@@ -155,9 +155,13 @@ public final class Run implements AutoCloseable {
     if (deadlineNanos - System.nanoTime() < limit.toNanos() / 5) {
       return Operations.NOT_ACCEPTED;
     }
-    String answer = requireNonNull(operations).answer(Operation.of(frame));
-    throwIfStopped();
-    return answer;
+    try {
+      String answer = requireNonNull(operations).answer(Operation.of(frame));
+      throwIfStopped();
+      return answer;
+    } catch (OrreryException e) {
+      throw stop(e);
+    }
   }
 
   private void throwIfStopped() {

@@ -9,8 +9,11 @@ import io.orrery.model.OrreryException;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -63,8 +66,14 @@ final class WorkerProcess {
 
   private static List<String> command() {
     long heapMegabytes = Longs.constrainToRange(Runtime.getRuntime().maxMemory() >> 21, 96, 256);
-    return List.of(
-        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+    List<String> command = new ArrayList<>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    // The worker shares the node's cores, so it is as sparing with the optimising compiler.
+    ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
+        .filter(option -> option.startsWith("-XX:Tier"))
+        .forEach(command::add);
+    Collections.addAll(
+        command,
         "-Xmx" + heapMegabytes + "m",
         "-Xmn" + heapMegabytes / 8 + "m",
         "-Xms" + heapMegabytes / 4 + "m",
@@ -86,6 +95,7 @@ final class WorkerProcess {
         "-cp",
         System.getProperty("java.class.path"),
         Worker.class.getName());
+    return command;
   }
 
   /** Puts off the end for idleness. Returns false when the worker has already ended. */

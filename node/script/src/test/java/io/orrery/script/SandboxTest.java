@@ -266,6 +266,18 @@ class SandboxTest {
   }
 
   @Test
+  void aRunWhoseStoreIsUnavailableIsLostWhateverTheScriptDoes() {
+    Store away = request -> OrreryException.unavailable("Not now.").toResponse();
+    try (Run run = SANDBOX.open(new Scope("d", "c", "dbs/D/colls/C/", away))) {
+      String source = "() => __.readDocuments(__.getSelfLink(), () => {})";
+      OrreryException lost =
+          catchThrowableOfType(
+              OrreryException.class, () -> run.procedure(source, ByteString.EMPTY));
+      assertThat(lost.status()).isEqualTo(503);
+    }
+  }
+
+  @Test
   void theLogIsFormattedAndFitsAHeader() {
     try (Run run = SANDBOX.open(store.scope())) {
       run.procedure(
