@@ -45,6 +45,12 @@ export function containerOf(client, id) {
   return client.database("js").container(id);
 }
 
+/** One logical partition's items in order of id, each as its id and /n, such as "a=1". */
+export async function itemsOf(container, partitionKey) {
+  const { resources } = await container.items.readAll({ partitionKey }).fetchAll();
+  return resources.map(({ id, n }) => `${id}=${n}`).sort();
+}
+
 /** Has the cluster's owner do something, such as "failover/east", and waits until it is done. */
 export async function operate(action) {
   const response = await fetch(`${process.env.ORRERY_OPERATOR}/${action}`, { method: "POST" });

@@ -88,9 +88,5 @@ test("a session carries on after its container is recreated", async () => {
 test("a wrong key, and what is not supported, are refused clearly", async () => {
   await assert.rejects(connect({ key: "d3Jvbmc=" }).getDatabaseAccount(), { code: 401 });
   const container = await createContainer(client, "refusals");
-  const { item } = await container.items.create({ id: "a" });
-  const refused = (call, feature) => assert.rejects(call, { code: 400, message: feature });
-  await refused(item.patch([{ op: "set", path: "/n", value: 1 }]), /patch/);
-  await refused(container.readOffer(), /offers/);
-  await refused(createContainer(client, "ttl", { defaultTtl: 5 }), /time to live/);
+  await assert.rejects(container.readOffer(), { code: 400, message: /offers/ });
 });

@@ -18,6 +18,8 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Runs the scripts in src/test/js, each against a cluster of its own. Needs Node.js and npm. */
 @Tag("extended")
@@ -31,17 +33,11 @@ class JavaScriptSdkTest {
     run(logs, Map.of(), "npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund");
   }
 
-  @Test
-  void items() throws Exception {
+  @ParameterizedTest
+  @ValueSource(strings = {"items", "queries", "transactions", "changes", "scripts"})
+  void oneNode(String subject) throws Exception {
     try (TestAccount account = TestAccount.oneNode(folder)) {
-      runScript("items.test.js", account);
-    }
-  }
-
-  @Test
-  void queries() throws Exception {
-    try (TestAccount account = TestAccount.oneNode(folder)) {
-      runScript("queries.test.js", account);
+      runScript(subject + ".test.js", account);
     }
   }
 

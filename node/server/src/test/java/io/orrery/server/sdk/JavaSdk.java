@@ -1,5 +1,8 @@
 package io.orrery.server.sdk;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import com.azure.cosmos.CosmosAsyncClient;
 import com.azure.cosmos.CosmosAsyncContainer;
 import com.azure.cosmos.CosmosClient;
@@ -10,6 +13,7 @@ import com.azure.cosmos.models.CosmosContainerProperties;
 import com.azure.cosmos.models.CosmosItemResponse;
 import com.azure.cosmos.models.PartitionKey;
 import com.azure.cosmos.models.ThroughputProperties;
+import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -17,8 +21,14 @@ import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CyclicBarrier;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.function.IntFunction;
 import java.util.function.IntSupplier;
 import java.util.function.UnaryOperator;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 
 /** Makes clients of the official Java SDK for one account, and closes them. */
 final class JavaSdk implements AutoCloseable {
@@ -49,7 +59,11 @@ final class JavaSdk implements AutoCloseable {
 
   /** Only the asynchronous client has the conflicts feed. */
   CosmosAsyncContainer asyncContainer(String id) {
-    CosmosAsyncClient client = builder().buildAsyncClient();
+    return asyncContainer(id, builder -> builder);
+  }
+
+  CosmosAsyncContainer asyncContainer(String id, UnaryOperator<CosmosClientBuilder> options) {
+    CosmosAsyncClient client = options.apply(builder()).buildAsyncClient();
     closers.add(client::close);
     return client.getDatabase(DATABASE).getContainer(id);
   }
@@ -91,6 +105,46 @@ final class JavaSdk implements AutoCloseable {
       return call.getAsInt();
     } catch (CosmosException e) {
       return e.getStatusCode();
+    }
+  }
+
+  static void assertStatus(int status, ThrowingCallable call) {
+    assertThatThrownBy(call)
+        .isInstanceOfSatisfying(
+            CosmosException.class,
+            e -> assertThat(e.getStatusCode()).as(e.getShortMessage()).isEqualTo(status));
+  }
+
+  /** One logical partition's items in order of id, each as its id and /n, such as "a=1". */
+  static List<String> itemsOf(CosmosContainer container, String key) {
+    return container.readAllItems(new PartitionKey(key), JsonNode.class).stream()
+        .map(FeedReader::describe)
+        .sorted()
+        .toList();
+  }
+
+  /** Makes the numbered calls at the same moment, and returns their results in order. */
+  static <T> List<T> together(int count, IntFunction<T> call) throws Exception {
+    ExecutorService threads = Executors.newFixedThreadPool(count);
+    CyclicBarrier start = new CyclicBarrier(count);
+    try {
+      List<Future<T>> calls = new ArrayList<>();
+      for (int n = 0; n < count; n++) {
+        int number = n;
+        calls.add(
+            threads.submit(
+                () -> {
+                  start.await();
+                  return call.apply(number);
+                }));
+      }
+      List<T> results = new ArrayList<>();
+      for (Future<T> pending : calls) {
+        results.add(pending.get());
+      }
+      return results;
+    } finally {
+      threads.shutdownNow();
     }
   }
 

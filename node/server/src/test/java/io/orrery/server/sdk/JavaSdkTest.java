@@ -1,5 +1,6 @@
 package io.orrery.server.sdk;
 
+import static io.orrery.server.sdk.JavaSdk.assertStatus;
 import static io.orrery.server.sdk.JavaSdk.create;
 import static io.orrery.server.sdk.JavaSdk.read;
 import static io.orrery.server.sdk.JavaSdk.readStatus;
@@ -10,17 +11,12 @@ import com.azure.cosmos.CosmosClient;
 import com.azure.cosmos.CosmosClientBuilder;
 import com.azure.cosmos.CosmosContainer;
 import com.azure.cosmos.CosmosDatabase;
-import com.azure.cosmos.CosmosException;
 import com.azure.cosmos.implementation.routing.PartitionKeyInternalHelper;
-import com.azure.cosmos.models.CosmosBatch;
-import com.azure.cosmos.models.CosmosChangeFeedRequestOptions;
 import com.azure.cosmos.models.CosmosContainerProperties;
 import com.azure.cosmos.models.CosmosDatabaseProperties;
 import com.azure.cosmos.models.CosmosItemRequestOptions;
 import com.azure.cosmos.models.CosmosItemResponse;
-import com.azure.cosmos.models.CosmosPatchOperations;
 import com.azure.cosmos.models.ExcludedPath;
-import com.azure.cosmos.models.FeedRange;
 import com.azure.cosmos.models.ModelBridgeInternal;
 import com.azure.cosmos.models.PartitionKey;
 import com.azure.cosmos.models.PartitionKeyBuilder;
@@ -200,32 +196,15 @@ class JavaSdkTest {
 
   @Test
   void whatIsNotSupportedIsRefusedByName() {
-    PartitionKey key = new PartitionKey("a");
-    CosmosBatch batch = CosmosBatch.createCosmosBatch(key);
-    batch.createItemOperation(Note.of("a", 1));
-    CosmosChangeFeedRequestOptions changes =
-        CosmosChangeFeedRequestOptions.createForProcessingFromBeginning(FeedRange.forFullRange());
-    CosmosPatchOperations patch = CosmosPatchOperations.create().set("/n", 1);
     CosmosContainer direct =
         JavaSdk.container(sdk.client(CosmosClientBuilder::directMode), "notes");
 
-    assertUnsupported("transactional batches", () -> notes.executeCosmosBatch(batch));
-    assertUnsupported(
-        "the change feed", () -> notes.queryChangeFeed(changes, Note.class).stream().count());
-    assertUnsupported("partial updates", () -> notes.patchItem("a", key, patch, Note.class));
     assertUnsupported("reading or changing throughput", notes::readThroughput);
-    assertUnsupported("stored procedures", () -> notes.getScripts().getStoredProcedure("p").read());
     assertUnsupported("direct mode", () -> read(direct, "a"));
     assertThat(readStatus(notes, "a")).isEqualTo(404);
   }
 
   private static void assertUnsupported(String feature, ThrowingCallable call) {
     assertThatThrownBy(call).hasMessageContaining("Orrery does not support " + feature);
-  }
-
-  private static void assertStatus(int status, ThrowingCallable call) {
-    assertThatThrownBy(call)
-        .isInstanceOfSatisfying(
-            CosmosException.class, e -> assertThat(e.getStatusCode()).isEqualTo(status));
   }
 }
