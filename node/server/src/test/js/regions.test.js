@@ -34,6 +34,6 @@ test("a planned failover under load causes no error and loses no write", async (
   }
   assert.deepEqual(load.errors, []);
   const { resource: account } = await client.getDatabaseAccount();
-  assert.equal(account.writableLocations[0].name, "east");
+  assert.deepEqual(account.writableLocations.map(({ name }) => name), ["east"]);
   await load.assertNoneLost();
 });
