@@ -2,6 +2,7 @@ package io.orrery.chaos.cluster;
 
 import java.io.IOException;
 import java.io.RandomAccessFile;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
@@ -52,9 +53,17 @@ final class LoopDisk {
     Commands.run("xfs_io", "-x", "-c", "shutdown", folder.toString());
     unmount();
     mount();
-    boolean lost = Files.notExists(canary) || Files.size(canary) == 0;
-    Files.deleteIfExists(canary);
-    return lost;
+    try {
+      boolean lost = Files.notExists(canary) || Files.size(canary) == 0;
+      Files.deleteIfExists(canary);
+      return lost;
+    } catch (FileSystemException e) {
+      throw new IOException(
+          folder
+              + " did not come back after losing power. A mount namespace that was made during the"
+              + " run, such as a container engine's, may still hold it.",
+          e);
+    }
   }
 
   void unmount() throws IOException, InterruptedException {
