@@ -1,7 +1,9 @@
 package io.orrery.client;
 
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.google.errorprone.annotations.CheckReturnValue;
 import io.orrery.proto.api.ConflictOperation;
+import io.orrery.proto.api.Nothing;
 import io.orrery.proto.api.QueryOperation;
 import io.orrery.proto.api.ReadItem;
 import io.orrery.proto.api.Request;
@@ -9,6 +11,9 @@ import io.orrery.proto.api.ResourceOperation;
 import io.orrery.proto.api.Response;
 import io.orrery.proto.api.Target;
 import io.orrery.proto.api.WriteItem;
+import java.util.Collection;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A handle on a container, in one session. It is cheap and safe to share between threads.
@@ -71,6 +76,86 @@ public final class Container {
     return write(WriteItem.Kind.DELETE, WriteItem.newBuilder().setId(id).setKey(key.message()));
   }
 
+  /** Fails with 404 if there is no such item. */
+  public Write patch(String id, Key key, Patch patch) {
+    return write(
+        WriteItem.Kind.PATCH,
+        WriteItem.newBuilder().setId(id).setKey(key.message()).setBody(patch.encode(json)));
+  }
+
+  /** An empty transaction in a logical partition, to add operations to. */
+  public Batch batch(Key key) {
+    Request.Builder request = request();
+    request.getBatchBuilder().setKey(key.message());
+    return new Batch(transport, scope, request);
+  }
+
+  /** Looks up the container's partition key, and yields a writer in this session. */
+  public Operation<BulkWriter> bulkWriter() {
+    return new Operation<>(
+        transport,
+        Call.Kind.LOOKUP,
+        onContainer(ResourceOperation.Kind.READ),
+        response ->
+            new BulkWriter(
+                transport, scope, target, ContainerInfo.parse(response.getBody()).keyPaths()));
+  }
+
+  /**
+   * Deletes every item under a whole partition key, and yields the key. It is not one transaction:
+   * after a failure some items may be gone, and repeating it deletes the rest.
+   */
+  public Operation<Key> deleteByKey(Key key) {
+    Operation<Key> operation =
+        new Operation<>(
+            transport, Call.Kind.WRITE, request().setDeleteByKey(key.message()), response -> key);
+    operation.scope = scope;
+    return operation;
+  }
+
+  /** Reads up to 1,000 items at once. */
+  public ManyItems readMany(Collection<ItemId> items) {
+    return new ManyItems(transport, scope, request(), items);
+  }
+
+  public Scripts scripts() {
+    return new Scripts(transport, this);
+  }
+
+  /** Runs a stored procedure in a logical partition. Jackson maps the arguments. */
+  public ProcedureRun runProcedure(String id, Key key, @Nullable Object... arguments) {
+    ArrayNode values = Json.MAPPER.createArrayNode();
+    // Java passes a lone null as the array itself.
+    for (Object argument : arguments == null ? new Object[] {null} : arguments) {
+      values.add(json.value(argument));
+    }
+    Request.Builder request = request();
+    request
+        .getRunProcedureBuilder()
+        .setId(id)
+        .setKey(key.message())
+        .setArguments(Json.DEFAULT.encode(values));
+    return new ProcedureRun(transport, scope, request);
+  }
+
+  public ChangeFeed changes() {
+    return new ChangeFeed(transport, scope, request());
+  }
+
+  /** One range for each physical partition, for reading the change feed in parallel. */
+  public Operation<List<FeedRange>> feedRanges() {
+    return new Operation<>(
+        transport,
+        Call.Kind.LOOKUP,
+        request().setReadRanges(Nothing.getDefaultInstance()),
+        response -> response.getItemsList().stream().map(FeedRange::parse).toList());
+  }
+
+  /** A consumer of the change feed that keeps its place in {@code leases}, keyed by /id. */
+  public ChangeFeedProcessor.Builder processor(String name, Container leases) {
+    return new ChangeFeedProcessor.Builder(name, this, leases);
+  }
+
   public ItemFeed items() {
     return new ItemFeed(transport, scope, request());
   }
@@ -116,12 +201,29 @@ public final class Container {
         response -> ContainerInfo.parse(response.getBody()));
   }
 
-  /** Gives the container a new definition, such as another indexing policy. */
+  /**
+   * Changes the policies that the spec sets, and keeps the others. Fails with 412 if someone else
+   * redefines the container at the same moment.
+   */
   public Operation<ContainerInfo> redefine(ContainerSpec spec) {
-    Request.Builder request = onContainer(ResourceOperation.Kind.REPLACE);
-    request.getContainerBuilder().setBody(json.encode(spec.definition()));
     return new Operation<>(
-        transport, Call.Kind.WRITE, request, response -> ContainerInfo.parse(response.getBody()));
+            transport,
+            Call.Kind.WRITE,
+            onContainer(ResourceOperation.Kind.REPLACE),
+            response -> ContainerInfo.parse(response.getBody()))
+        .preparedBy(
+            replace ->
+                describe()
+                    .executeAsync()
+                    .thenApply(
+                        current -> {
+                          Request.Builder request = replace.toBuilder();
+                          request
+                              .getContainerBuilder()
+                              .setBody(json.encode(spec.over(current.definition())))
+                              .setIfMatch(current.etag());
+                          return request.build();
+                        }));
   }
 
   /** Yields how far the indexes are towards the container's policy, from 0 to 100. */

@@ -173,7 +173,7 @@ final class Exchange<T> extends Attempt implements Runnable {
     int status = response.getStatus();
     int subStatus = response.getSubStatus();
     String message = response.getMessage();
-    switch (Verdict.of(response)) {
+    switch (Verdict.of(call.request(), response)) {
       case DEFINITE -> conclude(response);
       case REFUSED -> fail(status, subStatus, message);
       case FAULTED -> {
@@ -227,7 +227,9 @@ final class Exchange<T> extends Attempt implements Runnable {
     if (nowNanos - deadlineNanos >= 0 || result.isDone()) {
       return true;
     }
-    long age = nowNanos - startedNanos;
+    // A call that the server was asked to hold is not slow until then.
+    long held = sent ? MILLISECONDS.toNanos(call.request().getReadChanges().getWaitMillis()) : 0;
+    long age = nowNanos - startedNanos - held;
     if (age < SLOW_AFTER || endpoint == null || (call.kind().isLengthy() && sent)) {
       return false;
     }
@@ -274,6 +276,9 @@ final class Exchange<T> extends Attempt implements Runnable {
         return;
       }
       value = decoder.apply(response);
+    } catch (BatchException rolledBack) {
+      fail(rolledBack);
+      return;
     } catch (RuntimeException e) {
       doubt();
       fail(502, 0, "Cannot understand the server's answer: " + e.getMessage());

@@ -10,6 +10,7 @@ import com.google.protobuf.ByteString;
 import com.google.protobuf.UnsafeByteOperations;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import org.jspecify.annotations.Nullable;
 
 /** Converts between objects and the JSON that travels in requests and responses. */
 record Json(ObjectMapper mapper) {
@@ -38,6 +39,11 @@ record Json(ObjectMapper mapper) {
     } catch (JsonProcessingException e) {
       throw new IllegalArgumentException("Cannot write the item as JSON: " + e.getMessage(), e);
     }
+  }
+
+  /** For a value inside a request, where a String is a JSON string. */
+  JsonNode value(@Nullable Object value) {
+    return value instanceof Item item ? item.tree() : mapper.valueToTree(value);
   }
 
   <T> T decode(ByteString json, Class<T> type) {

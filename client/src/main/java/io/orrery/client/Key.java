@@ -1,5 +1,6 @@
 package io.orrery.client;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.orrery.proto.api.KeyValue;
 import io.orrery.proto.api.Nothing;
 import io.orrery.proto.api.PartitionKey;
@@ -18,6 +19,18 @@ public record Key(PartitionKey message) {
       key.addValues(encode(value));
     }
     return new Key(key.build());
+  }
+
+  /** Undefined for anything that cannot be a key's value. */
+  static KeyValue valueOf(JsonNode node) {
+    return encode(
+        switch (node.getNodeType()) {
+          case STRING -> node.textValue();
+          case NUMBER -> node.numberValue();
+          case BOOLEAN -> node.booleanValue();
+          case NULL -> null;
+          default -> UNDEFINED;
+        });
   }
 
   private static KeyValue encode(@Nullable Object value) {

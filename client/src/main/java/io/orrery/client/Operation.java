@@ -23,6 +23,7 @@ public class Operation<T> {
   private final Function<Response, T> decoder;
   private Duration timeout;
   private int toleratedStatus;
+  private @Nullable Function<Request, CompletableFuture<Request>> preparation;
 
   Operation(
       Transport transport, Call.Kind kind, Request.Builder request, Function<Response, T> decoder) {
@@ -48,13 +49,18 @@ public class Operation<T> {
   @CanIgnoreReturnValue
   public final T execute() {
     transport.checkMayBlock();
-    CompletableFuture<T> result = executeAsync();
+    return await(executeAsync(), kind.changes);
+  }
+
+  /** An interrupt leaves the outcome unknown if what is awaited {@code changes} anything. */
+  @CanIgnoreReturnValue
+  static <T> T await(CompletableFuture<T> result, boolean changes) {
     try {
       return result.get();
     } catch (InterruptedException e) {
       result.cancel(false);
       Thread.currentThread().interrupt();
-      throw withStack(new OrreryException(408, 0, "Interrupted while waiting", kind.changes));
+      throw withStack(new OrreryException(408, 0, "Interrupted while waiting", changes));
     } catch (ExecutionException e) {
       if (e.getCause() instanceof OrreryException failure) {
         throw withStack(failure);
@@ -68,7 +74,18 @@ public class Operation<T> {
    * stage that blocks needs an executor of its own. Cancelling it stops further attempts.
    */
   public final CompletableFuture<T> executeAsync() {
-    Call call = new Call(kind, request.build(), timeout, region, scope);
+    Request asked = request.build();
+    return preparation == null ? send(asked) : preparation.apply(asked).thenCompose(this::send);
+  }
+
+  /** Has each execution complete its request from something that it looks up first. */
+  final Operation<T> preparedBy(Function<Request, CompletableFuture<Request>> lookUp) {
+    preparation = lookUp;
+    return this;
+  }
+
+  private CompletableFuture<T> send(Request asked) {
+    Call call = new Call(kind, asked, timeout, region, scope);
     return transport.submit(call, toleratedStatus, decoder);
   }
 

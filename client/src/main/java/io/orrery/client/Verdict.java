@@ -1,6 +1,8 @@
 package io.orrery.client;
 
+import io.orrery.proto.api.Request;
 import io.orrery.proto.api.Response;
+import io.orrery.proto.api.WriteItem;
 
 /** What an answer means for the operation that asked. */
 enum Verdict {
@@ -24,6 +26,17 @@ enum Verdict {
   CONTAINER_REPLACED,
   SESSION_LOST;
 
+  private static final int SCRIPT_STOPPED = 9002;
+
+  /** A script that throws has its outcome recorded, as one that succeeds has. */
+  static Verdict of(Request request, Response response) {
+    WriteItem write = request.getWriteItem();
+    boolean scripted =
+        request.hasRunProcedure() || write.getPreTriggersCount() + write.getPostTriggersCount() > 0;
+    Verdict verdict = of(response);
+    return scripted && verdict == REFUSED && response.getStatus() == 400 ? DEFINITE : verdict;
+  }
+
   static Verdict of(Response response) {
     int status = response.getStatus();
     int subStatus = response.getSubStatus();
@@ -32,7 +45,7 @@ enum Verdict {
       case 403 -> subStatus == 3 || subStatus == 1008 ? MISDIRECTED : REFUSED;
       // With a sub-status, it is about the container or the session rather than the item.
       case 404 -> subStatus == 0 ? DEFINITE : REFUSED;
-      case 408 -> TIMED_OUT;
+      case 408 -> subStatus == SCRIPT_STOPPED ? DEFINITE : TIMED_OUT;
       case 409, 412 -> DEFINITE;
       case 410 -> subStatus == 9001 ? SESSION_LOST : REFUSED;
       case 429 -> THROTTLED;

@@ -2,17 +2,16 @@ package io.orrery.client;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.orrery.proto.api.Request;
-import java.time.Duration;
+import java.util.List;
 
-/** A write of one item. However often the client has to send it, it is applied at most once. */
-public final class Write extends Operation<ItemResponse> {
+/** A write of one item. */
+public final class Write extends WriteOperation<ItemResponse, Write> {
   Write(Transport transport, Call.Scope scope, Request.Builder request) {
     super(
         transport,
-        Call.Kind.WRITE,
+        scope,
         request,
         response -> new ItemResponse(response, transport.settings().json()));
-    this.scope = scope;
   }
 
   /** Fails with 412 unless the item has this ETag. */
@@ -22,6 +21,13 @@ public final class Write extends Operation<ItemResponse> {
       throw new IllegalArgumentException("An empty ETag would make the write unconditional");
     }
     request.getWriteItemBuilder().setIfMatch(etag);
+    return this;
+  }
+
+  /** Fails with 412 if the item has this ETag. */
+  @CanIgnoreReturnValue
+  public Write ifNoneMatch(String etag) {
+    request.getWriteItemBuilder().setIfNoneMatch(etag);
     return this;
   }
 
@@ -39,24 +45,22 @@ public final class Write extends Operation<ItemResponse> {
     return this;
   }
 
-  /** Asks this region's endpoint and no other; fails with 403/3 if it is not the write region. */
+  /** Runs these triggers, in order, before the write. */
   @CanIgnoreReturnValue
-  public Write region(String name) {
-    region = name;
+  public Write preTriggers(String... ids) {
+    request.getWriteItemBuilder().addAllPreTriggers(List.of(ids));
     return this;
   }
 
-  /** Sends this token in place of the session's. */
+  /** Runs these triggers, in order, after the write. If one throws, the write is undone. */
   @CanIgnoreReturnValue
-  public Write sessionToken(String token) {
-    request.setSessionToken(token);
+  public Write postTriggers(String... ids) {
+    request.getWriteItemBuilder().addAllPostTriggers(List.of(ids));
     return this;
   }
 
-  @CanIgnoreReturnValue
   @Override
-  public Write timeout(Duration limit) {
-    super.timeout(limit);
+  Write self() {
     return this;
   }
 }

@@ -107,7 +107,7 @@ class QueryTest {
     Container container = filled(spec.withIndexingPolicy("{\"indexingMode\":\"none\"}"), 1600);
     assertThat(loadedToFindTen(container)).isEqualTo(1600);
 
-    container.redefine(spec).execute();
+    container.redefine(spec.withIndexingPolicy("{}")).execute();
 
     await()
         .pollDelay(Duration.ZERO)
