@@ -37,6 +37,7 @@ import picocli.CommandLine.TypeConversionException;
       SecretsCommand.class,
       WarmUpCommand.class,
       ImportCommand.class,
+      CopyCommand.class,
       QueryCommand.class,
       ChaosCommand.class,
       ExperimentCommand.class,

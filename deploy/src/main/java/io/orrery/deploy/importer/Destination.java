@@ -9,7 +9,7 @@ import io.orrery.client.OrreryException;
 import io.orrery.model.Containers;
 import java.util.List;
 
-/** The container that a file goes into, which may have yet to be created. */
+/** The container that items go into, which may have yet to be created. */
 public final class Destination {
   private final OrreryClient client;
   private final String database;
@@ -56,7 +56,7 @@ public final class Destination {
     return database;
   }
 
-  List<String> keyPaths() {
+  public List<String> keyPaths() {
     return spec.keyPaths();
   }
 
@@ -64,7 +64,8 @@ public final class Destination {
     return exists;
   }
 
-  Container open() {
+  /** Creates the database and the container if they are absent. */
+  public Container open() {
     return exists
         ? client.container(database, spec.id())
         : client.createDatabaseIfAbsent(database).execute().createContainerIfAbsent(spec).execute();

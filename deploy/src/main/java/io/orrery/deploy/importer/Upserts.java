@@ -1,50 +1,38 @@
 package io.orrery.deploy.importer;
 
+import io.orrery.client.BulkWriter;
 import io.orrery.client.Container;
 import io.orrery.client.ItemResponse;
 import io.orrery.client.OrreryException;
 import java.util.Objects;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps many upserts in flight, bounded in both number and bytes. */
+/** Upserts rows in bulk, and keeps the line of the first that fails. */
 final class Upserts {
-  private static final int SLOTS = 512;
-  private static final int BYTES_PER_SLOT = 16 << 10;
-
   private final Container container;
-  private final Semaphore slots = new Semaphore(SLOTS);
+  private final BulkWriter bulk;
   private final AtomicLong created = new AtomicLong();
   private final AtomicLong replaced = new AtomicLong();
   private final AtomicReference<@Nullable ImportException> failure = new AtomicReference<>();
 
   Upserts(Container container) {
     this.container = container;
+    this.bulk = container.bulkWriter().execute();
   }
 
   /** Waits for room. Throws if an earlier write has failed. */
   void add(Row row) throws ImportException {
-    int weight = 1 + row.json().size() / BYTES_PER_SLOT;
     long line = row.line();
     check();
-    slots.acquireUninterruptibly(weight);
-    container
-        .upsert(row.json().toByteArray())
-        .minimal()
-        .executeAsync()
-        .whenComplete(
-            (response, error) -> {
-              note(line, response, error);
-              slots.release(weight);
-            });
+    bulk.add(container.upsert(row.json().toByteArray()))
+        .whenComplete((response, error) -> note(line, response, error));
   }
 
-  /** Waits until nothing is in flight. */
+  /** Waits until nothing is in flight. A failure is left for {@link #check}, which has its line. */
   void drain() {
-    slots.acquireUninterruptibly(SLOTS);
-    slots.release(SLOTS);
+    bulk.flushAsync().exceptionally(noted -> null).join();
   }
 
   void check() throws ImportException {
