@@ -1,7 +1,9 @@
 package io.orrery.bench;
 
 import static com.google.common.base.Verify.verify;
+import static com.google.common.base.Verify.verifyNotNull;
 
+import io.orrery.client.BulkWriter;
 import io.orrery.client.Capacity;
 import io.orrery.client.Container;
 import io.orrery.client.ContainerSpec;
@@ -20,6 +22,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.LongFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +31,12 @@ public final class Bench {
   private static final Duration REPORT_EVERY = Duration.ofSeconds(5);
   private static final int READ_BACK = 1000;
   private static final int MAX_SCANS_IN_FLIGHT = 4;
+  private static final int MAX_RELAYS_IN_FLIGHT = 4;
+
+  /** Both are within what a bulk writer holds, so it always has room. */
+  private static final int MAX_BULK_IN_FLIGHT = 2000;
+
+  private static final int MAX_BULK_BYTES = 16 << 20;
 
   private final OrreryClient client;
   private final BenchSettings settings;
@@ -52,23 +61,29 @@ public final class Bench {
     this.nextNumber = new AtomicLong(settings.items());
   }
 
-  /** Runs the workloads given or, given none, all that the account's level allows. */
+  /** Runs the workloads given or, given none, the basic ones that the account's level allows. */
   public List<Result> run(List<Workload> chosen) throws InterruptedException {
     Account account = client.account().execute();
     List<Workload> workloads = allowed(chosen, account.getPolicy().getLevel());
     Database database = client.createDatabase("bench-" + UUID.randomUUID()).execute();
     try (Cleanup unused = () -> database.drop().execute()) {
-      ContainerSpec spec = ContainerSpec.of("items", Documents.KEY_PATH);
-      Container container =
-          database.createContainer(spec.withCapacity(Capacity.SERVERLESS)).execute();
+      Container container = create(database, "items", Documents.KEY_PATH);
+      String beforeLoad =
+          workloads.contains(Workload.FULL_FEED)
+              ? container.changes().allVersionsAndDeletes().firstPage().execute().continuation()
+              : "";
       Driver direct = new GrpcDriver(container);
       log.accept(String.format(Locale.ROOT, "Loading %,d documents", settings.items()));
       forEach("load", settings.items(), number -> direct.create(0, number, documents.json(number)));
       List<Result> results = new ArrayList<>();
       for (Workload workload : workloads) {
         long firstNumber = nextNumber.get();
-        try (Driver driver = driver(account, database, container)) {
-          results.add(measure(workload, source(workload, driver)));
+        try (Driver driver = driver(account, database, container);
+            ClosedLoop.Source source =
+                workload.isBasic()
+                    ? source(workload, driver)
+                    : clientSource(workload, database, container, beforeLoad)) {
+          results.add(measure(workload, source));
         }
         readBack(direct, firstNumber, nextNumber.get());
       }
@@ -78,9 +93,15 @@ public final class Bench {
 
   private List<Workload> allowed(List<Workload> chosen, ConsistencyLevel level) {
     List<Workload> allowed = new ArrayList<>();
-    for (Workload workload : chosen.isEmpty() ? List.of(Workload.values()) : chosen) {
+    List<Workload> basic = Stream.of(Workload.values()).filter(Workload::isBasic).toList();
+    for (Workload workload : chosen.isEmpty() ? basic : chosen) {
+      if (!workload.isBasic() && settings.api() != Api.GRPC) {
+        throw new IllegalArgumentException(workload + " runs only over grpc");
+      }
       String problem = workload + " needs an account with a stronger consistency level";
-      if (workload == Workload.WRITE || levelOf(workload).getNumber() <= level.getNumber()) {
+      if (!workload.isBasic()
+          || workload == Workload.WRITE
+          || levelOf(workload).getNumber() <= level.getNumber()) {
         allowed.add(workload);
       } else if (chosen.isEmpty()) {
         log.accept("Skipped: " + problem);
@@ -128,10 +149,51 @@ public final class Bench {
         checkedRead(driver, lane, choosers.get(lane).nextLong(settings.items()), levelOf(workload));
   }
 
+  /** For the workloads that only Orrery's client runs. */
+  private ClosedLoop.Source clientSource(
+      Workload workload, Database database, Container loaded, String beforeLoad) {
+    return switch (workload) {
+      case BULK -> bulkSource(loaded);
+      case FEED -> new FeedLoads.Rereader(loaded.changes(), "", documents, nextNumber.get());
+      case FULL_FEED ->
+          new FeedLoads.Rereader(
+              loaded.changes().allVersionsAndDeletes(), beforeLoad, documents, nextNumber.get());
+      case PROCESSOR ->
+          new FeedLoads.Relay(
+              create(database, "relayed-" + UUID.randomUUID(), Documents.KEY_PATH),
+              create(database, "leases-" + UUID.randomUUID(), "/id"),
+              documents);
+      default ->
+          new Transactions(
+              workload,
+              create(database, "changed-" + UUID.randomUUID(), Documents.KEY_PATH),
+              documents,
+              concurrency(workload));
+    };
+  }
+
+  private ClosedLoop.Source bulkSource(Container container) {
+    BulkWriter bulk = container.bulkWriter().execute();
+    return lane ->
+        verifyNotNull(bulk.offer(container.create(documents.json(nextNumber.getAndIncrement()))))
+            .thenAccept(
+                answer -> verify(answer.status() == 201, "A create gave %s", answer.status()));
+  }
+
+  private static Container create(Database database, String id, String keyPath) {
+    return database
+        .createContainer(ContainerSpec.of(id, keyPath).withCapacity(Capacity.SERVERLESS))
+        .execute();
+  }
+
   private int concurrency(Workload workload) {
-    return workload == Workload.SCAN
-        ? Math.min(MAX_SCANS_IN_FLIGHT, settings.concurrency())
-        : settings.concurrency();
+    return switch (workload) {
+      case SCAN -> Math.min(MAX_SCANS_IN_FLIGHT, settings.concurrency());
+      case PROCESSOR -> Math.min(MAX_RELAYS_IN_FLIGHT, settings.concurrency());
+      case BULK -> Math.min(MAX_BULK_IN_FLIGHT, MAX_BULK_BYTES / settings.documentBytes());
+      case FEED, FULL_FEED -> 1;
+      default -> settings.concurrency();
+    };
   }
 
   private CompletableFuture<?> checkedRead(
@@ -146,6 +208,7 @@ public final class Bench {
   private Result measure(Workload workload, ClosedLoop.Source source) throws InterruptedException {
     ClosedLoop load = ClosedLoop.start(concurrency(workload), source);
     watch(load, workload + " warm-up", settings.warmup());
+    load.awaitFirst();
     load.takeLatencies();
     long started = System.nanoTime();
     Duration serverBefore = servers.cpu();

@@ -17,15 +17,22 @@ import org.jspecify.annotations.Nullable;
 final class ClosedLoop {
   private static final Duration DRAIN = Duration.ofSeconds(60);
 
-  interface Source {
+  /** What an operation yields in order to count as several, or as none. */
+  record Several(int count) {}
+
+  interface Source extends AutoCloseable {
     /** Starts an operation, or returns null when there are no more. */
     @Nullable CompletableFuture<?> next(int lane);
+
+    @Override
+    default void close() {}
   }
 
   private final Source source;
   private final CountDownLatch lanes;
   private final Recorder latencies = new Recorder(3);
   private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
+  private final CountDownLatch first = new CountDownLatch(1);
   private volatile boolean stopping;
 
   private ClosedLoop(int concurrency, Source source) {
@@ -44,12 +51,19 @@ final class ClosedLoop {
   /** Lets the load run, and returns whether it ended by itself first. */
   boolean runFor(Duration time) throws InterruptedException {
     boolean ended = lanes.await(time.toNanos(), TimeUnit.NANOSECONDS);
-    Throwable first = failure.get();
-    if (first != null) {
+    Throwable error = failure.get();
+    if (error != null) {
       throw new IllegalStateException(
-          "An operation failed: " + Throwables.getRootCause(first).getMessage(), first);
+          "An operation failed: " + Throwables.getRootCause(error).getMessage(), error);
     }
     return ended;
+  }
+
+  /** The first operation may start a script engine or a processor, however short the warm-up. */
+  void awaitFirst() throws InterruptedException {
+    if (!first.await(DRAIN.toNanos(), TimeUnit.NANOSECONDS)) {
+      throw new IllegalStateException("No operation ended in " + DRAIN.toSeconds() + " s");
+    }
   }
 
   /** The latencies, in microseconds, of the operations that ended since the last call. */
@@ -73,7 +87,7 @@ final class ClosedLoop {
         lanes.countDown();
         return;
       }
-      CompletableFuture<?> noted = operation.handle((value, error) -> note(started, error));
+      CompletableFuture<?> noted = operation.handle((value, error) -> note(started, value, error));
       // Looping over what is already done keeps the stack from growing.
       if (!noted.isDone()) {
         noted.thenRun(() -> issue(lane));
@@ -82,13 +96,16 @@ final class ClosedLoop {
     }
   }
 
-  private boolean note(long startedNanos, @Nullable Throwable error) {
+  private boolean note(long startedNanos, @Nullable Object value, @Nullable Throwable error) {
+    first.countDown();
     if (error != null) {
       failure.compareAndSet(null, error);
       stopping = true;
       return false;
     }
-    latencies.recordValue((System.nanoTime() - startedNanos) / 1000);
+    latencies.recordValueWithCount(
+        (System.nanoTime() - startedNanos) / 1000,
+        value instanceof Several several ? several.count() : 1);
     return true;
   }
 }

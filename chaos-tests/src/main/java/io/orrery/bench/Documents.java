@@ -36,6 +36,11 @@ record Documents(long seed, int bytes) {
     return "k" + number % KEYS;
   }
 
+  /** The number of the nth document after one that has the same partition key. */
+  static long underSameKey(long number, int nth) {
+    return number + (long) nth * KEYS;
+  }
+
   /** The number in a document's id. */
   static long numberOf(byte[] json) {
     long number = 0;

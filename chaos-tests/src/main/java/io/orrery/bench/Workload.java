@@ -15,7 +15,26 @@ public enum Workload {
   /** Point reads at Session, each with the session's token. */
   READ,
   /** Linearizable point reads. */
-  STRONG_READ;
+  STRONG_READ,
+  /** Durable inserts through the client's bulk writer. */
+  BULK,
+  /** Changes read from the feed of latest versions. */
+  FEED,
+  /** Changes read from the feed of all versions and deletes. */
+  FULL_FEED,
+  /** Inserts, each until it has reached a change feed processor. */
+  PROCESSOR,
+  /** Increments of one field. */
+  PATCH,
+  /** Transactions of ten patches. */
+  BATCH,
+  /** Runs of a stored procedure that reads a document and replaces it. */
+  PROCEDURE;
+
+  /** Whether it runs when none is named, and over either interface. */
+  boolean isBasic() {
+    return compareTo(STRONG_READ) <= 0;
+  }
 
   public static Workload named(String name) {
     return Arrays.stream(values())

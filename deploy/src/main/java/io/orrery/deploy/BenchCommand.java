@@ -28,13 +28,13 @@ import picocli.CommandLine.Spec;
     name = "bench",
     subcommands = BenchPausesCommand.class,
     description = {
-      "Measure writes and point reads.",
+      "Measure reads, writes, queries, transactions and the change feed.",
       "Starts one region of three node processes, unless --data or --endpoint names a running"
           + " cluster. ORRERY_JAVA_OPTS reaches the nodes."
     })
 @SuppressWarnings("NullAway.Init") // picocli fills in the fields.
 final class BenchCommand implements Callable<Integer> {
-  private static final String ROW = "%-12s %9s %8s %8s %9s %14s %14s %10s%n";
+  private static final String ROW = "%-13s %9s %9s %8s %8s %9s %14s %14s %10s%n";
 
   @Spec CommandSpec spec;
   @Mixin ClusterOptions cluster;
@@ -43,7 +43,9 @@ final class BenchCommand implements Callable<Integer> {
       names = "--workload",
       paramLabel = "NAME",
       split = ",",
-      description = "write, read or strong-read (default: each that the account's level allows).")
+      description =
+          "indexed-query, scan, write, read, strong-read (the default, as the account's level"
+              + " allows), bulk, feed, full-feed, processor, patch, batch or procedure.")
   List<String> workloadNames = new ArrayList<>();
 
   @Option(
@@ -154,11 +156,11 @@ final class BenchCommand implements Callable<Integer> {
               .writeValueAsString(new Report(results)));
       return;
     }
-    out.printf(
-        Locale.ROOT, "%s, %d in flight, documents of %,d bytes%n", api, concurrency, documentBytes);
+    out.printf(Locale.ROOT, "%s, documents of %,d bytes%n", api, documentBytes);
     out.printf(
         ROW,
         "Workload",
+        "in flight",
         "ops/s",
         "p50 ms",
         "p99 ms",
@@ -170,6 +172,7 @@ final class BenchCommand implements Callable<Integer> {
       out.printf(
           ROW,
           result.workload(),
+          figure(result.concurrency(), 0),
           figure(result.opsPerSecond(), 0),
           figure(result.latencyMillis().p50(), 2),
           figure(result.latencyMillis().p99(), 2),

@@ -72,7 +72,6 @@ class ChaosCommandTest {
           chaos run --compose FILE --nodes 1         | --compose decides the regions
           chaos run --compose FILE --nemesis power-loss | cannot be used with --compose
           chaos run --duration 0s                    | at least 1s
-          chaos run --workload prefix --client sdk   | the SDK cannot run prefix
           """)
   void aCommandThatCannotRunNeverSaysInvalid(String line, String message) throws IOException {
     String file = Files.writeString(folder.resolve("h.edn"), READ_OF_ZERO).toString();

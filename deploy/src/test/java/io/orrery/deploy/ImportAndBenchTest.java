@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.orrery.client.ClusterFile;
+import io.orrery.client.ContainerSpec;
 import io.orrery.client.DatabaseInfo;
 import io.orrery.client.Key;
 import io.orrery.client.OrreryClient;
@@ -15,6 +16,8 @@ import io.orrery.server.local.LocalOptions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -157,6 +160,39 @@ class ImportAndBenchTest {
   void doesNotGuessAPartitionKey() throws IOException {
     assertThat(importText(GOOD, "--database none --container c").err())
         .contains("give --partition-key");
+  }
+
+  @Test
+  void namesTheLineOfARowThatTheServerRefuses() throws IOException {
+    client
+        .createDatabase("unique")
+        .execute()
+        .createContainer(ContainerSpec.of("c", "/k").withUniqueKey("/email"))
+        .execute()
+        .create("{\"id\":\"old\",\"k\":1,\"email\":40}")
+        .execute();
+    String text =
+        IntStream.rangeClosed(1, 50)
+            .mapToObj(line -> "{\"id\":\"%d\",\"k\":1,\"email\":%d}\n".formatted(line, line))
+            .collect(Collectors.joining());
+
+    assertThat(importText(text, "--database unique --container c").err())
+        .contains("line 40: ", "(409)", "items were written");
+  }
+
+  @Test
+  void benchRunsBulkFeedsAndTransactions() throws IOException {
+    String workloads = "feed,full-feed,bulk,processor,patch,batch,procedure";
+    JsonNode results =
+        json(run(
+                "bench --json --concurrency 4 --items 100 --warmup 0s --duration 300ms --workload "
+                    + workloads))
+            .get("results");
+
+    assertThat(results)
+        .allMatch(result -> result.get("operations").asLong() > 0)
+        .extracting(result -> result.get("workload").asText())
+        .containsExactly(workloads.split(","));
   }
 
   @ParameterizedTest

@@ -22,6 +22,27 @@ public record Promise(ConsistencyLevel level, long maxStalenessOps, Duration max
   }
 
   private List<Checker> checkers(History history) {
+    List<Checker> checkers = new ArrayList<>();
+    boolean bank = has(history, Op.TRANSFER);
+    boolean feed = has(history, Op.CHANGES);
+    if (bank) {
+      checkers.add(new BankTotals());
+    }
+    if (feed) {
+      checkers.add(new FeedOrder(level != ConsistencyLevel.STRONG));
+    }
+    if (!bank && !feed) {
+      checkers.addAll(readCheckers(history));
+    }
+    checkers.add(new WrittenValues());
+    checkers.add(new Durability(maxLostPerFailover()));
+    checkers.replaceAll(Checker::inEachPartition);
+    checkers.add(new Convergence());
+    return checkers;
+  }
+
+  /** For the workloads that read items. */
+  private List<Checker> readCheckers(History history) {
     boolean lists = has(history, Op.APPEND);
     List<Checker> checkers = new ArrayList<>();
     if (level == ConsistencyLevel.STRONG) {
@@ -45,10 +66,6 @@ public record Promise(ConsistencyLevel level, long maxStalenessOps, Duration max
     if (lists) {
       checkers.add(new ListOrder());
     }
-    checkers.add(new WrittenValues());
-    checkers.add(new Durability(maxLostPerFailover()));
-    checkers.replaceAll(Checker::inEachPartition);
-    checkers.add(new Convergence());
     return checkers;
   }
 

@@ -5,6 +5,7 @@ import static java.util.Comparator.comparingLong;
 import io.orrery.chaos.history.BadHistoryException;
 import io.orrery.chaos.history.History;
 import io.orrery.chaos.history.Op;
+import io.orrery.chaos.store.Transfer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -105,7 +106,13 @@ final class Versions {
       return List.of(sighting(read, read.key(), read.result()));
     }
     List<Sighting> all = new ArrayList<>();
-    items.forEach((key, value) -> all.add(sighting(read, key.toString(), value)));
+    items.forEach(
+        (key, value) -> {
+          // A balance is a sum, not the value of any one write.
+          if (!Transfer.isAccount(key.toString())) {
+            all.add(sighting(read, key.toString(), value));
+          }
+        });
     for (String key : successors.keySet()) {
       if (!items.containsKey(key)) {
         all.add(sighting(read, key, null));

@@ -51,6 +51,18 @@ public record Op(
   /** One snapshot of a partition. The result maps keys to values. */
   public static final String READ_ALL = "read-all";
 
+  /** Moves money between two accounts, and creates a receipt as {@link #ADD} would. */
+  public static final String TRANSFER = "transfer";
+
+  /** One snapshot of a partition's accounts. The result lists their balances. */
+  public static final String BALANCES = "balances";
+
+  /** A page of a change feed. The argument numbers the consumer, and the result lists values. */
+  public static final String CHANGES = "changes";
+
+  /** The consumer that the argument numbers has read to the end of its feed. */
+  public static final String DRAINED = "drained";
+
   /** A whole partition in one region, once the cluster has recovered. */
   public static final String FINAL_READ = "final-read";
 
@@ -86,7 +98,7 @@ public record Op(
   }
 
   public boolean isWrite() {
-    return is(WRITE) || is(CAS) || is(ADD) || is(APPEND);
+    return is(WRITE) || is(CAS) || is(ADD) || is(APPEND) || is(TRANSFER);
   }
 
   /** The value that a write stores or appends. */

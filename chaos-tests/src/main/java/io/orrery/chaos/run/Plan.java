@@ -5,7 +5,6 @@ import static com.google.common.base.Preconditions.checkArgument;
 import io.orrery.chaos.check.Promise;
 import io.orrery.chaos.cluster.Topology;
 import io.orrery.chaos.workload.Workload;
-import io.orrery.chaos.workload.Workloads;
 import java.time.Duration;
 import java.util.function.Supplier;
 
@@ -43,9 +42,6 @@ public record Plan(
     public static final int DEFAULT_PARTITIONS = 2;
 
     public Traffic {
-      checkArgument(
-          client != Client.SDK || !workload.equals(Workloads.named("prefix")),
-          "the SDK cannot run prefix: it lists a partition by a query");
       checkArgument(rate >= 1 && rate <= 100_000, "the rate must be from 1 to 100000");
       checkArgument(partitions >= 1 && partitions <= 8, "there can be from 1 to 8 partitions");
     }

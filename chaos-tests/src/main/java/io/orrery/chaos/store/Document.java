@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param value names the write that made this version
  * @param list every value appended so far, if the item is a list
+ * @param balance what the item holds, if it is an account
  */
 @JsonIgnoreProperties(ignoreUnknown = true)
 @JsonInclude(JsonInclude.Include.NON_NULL)
@@ -19,16 +20,20 @@ public record Document(
     String partition,
     long value,
     @Nullable List<Long> list,
+    @Nullable Long balance,
     @JsonProperty("_etag") @Nullable String etag) {
   /** The id of the tester's own item in each partition, which no history mentions. */
   public static final String PROBE = "probe";
 
   public static Document of(String id, String partition, long value) {
-    return new Document(id, partition, value, null, null);
+    return new Document(id, partition, value, null, null, null);
   }
 
   /** What a read of the item is recorded as. */
   public Object content() {
+    if (balance != null) {
+      return balance;
+    }
     return list == null ? value : list;
   }
 }

@@ -5,8 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.azure.cosmos.CosmosAsyncContainer;
 import com.azure.cosmos.CosmosClientBuilder;
 import com.azure.cosmos.CosmosException;
-import com.azure.cosmos.models.CosmosItemRequestOptions;
-import com.azure.cosmos.models.CosmosItemResponse;
 import com.azure.cosmos.models.PartitionKey;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import io.orrery.chaos.history.Outcome;
@@ -90,31 +88,19 @@ final class SdkProcess {
     }
   }
 
-  private Mono<CosmosItemResponse<Document>> send(Call call) {
+  private Mono<SdkRequests.Result> send(Call call) {
     int index = call.kind().writes() ? call.session() : regions.indexOf(call.region());
-    CosmosAsyncContainer container = containers.get(index % containers.size());
-    Document document = call.document();
-    PartitionKey key = new PartitionKey(document.partition());
-    CosmosItemRequestOptions options = new CosmosItemRequestOptions();
     SessionToken token = tokens.get(call.session());
-    if (token != null) {
-      options.setSessionToken(token.toString());
-    }
-    if (document.etag() != null) {
-      options.setIfMatchETag(document.etag());
-    }
-    return switch (call.kind()) {
-      case READ -> container.readItem(document.id(), key, options, Document.class);
-      case CREATE -> container.createItem(document, key, options);
-      case UPSERT -> container.upsertItem(document, key, options);
-      case REPLACE -> container.replaceItem(document, document.id(), key, options);
-      case READ_ALL -> throw new UnsupportedOperationException("The SDK lists items by a query");
-    };
+    return new SdkRequests(
+            containers.get(index % containers.size()),
+            call,
+            token == null ? null : token.toString())
+        .send();
   }
 
-  private Reply success(Call call, CosmosItemResponse<Document> response) {
-    observe(call, response.getSessionToken());
-    return Reply.ok(List.of(response.getItem()), region(response.getResponseHeaders()));
+  private Reply success(Call call, SdkRequests.Result result) {
+    observe(call, result.sessionToken());
+    return result.reply();
   }
 
   private Reply failure(Call call, Throwable failure) {
@@ -124,7 +110,7 @@ final class SdkProcess {
     }
     int status = refusal.getStatusCode();
     int subStatus = refusal.getSubStatusCode();
-    String region = region(refusal.getResponseHeaders());
+    String region = SdkRequests.region(refusal.getResponseHeaders());
     if (Reply.reportsOnItem(status, subStatus)) {
       observe(call, refusal.getResponseHeaders().get("x-ms-session-token"));
       return Reply.aboutItem(call, status, region);
@@ -138,9 +124,5 @@ final class SdkProcess {
       SessionToken.parseAll(header)
           .forEach(token -> tokens.merge(call.session(), token, SessionToken::merge));
     }
-  }
-
-  private static String region(Map<String, String> headers) {
-    return headers.getOrDefault("x-orrery-region", "");
   }
 }

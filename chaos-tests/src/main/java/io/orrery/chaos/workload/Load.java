@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -40,6 +41,7 @@ public final class Load implements AutoCloseable {
     }
     shape.watchedNodes().forEach(node -> seats.add(Map.entry(Habit.WATCHER, node)));
     long gap = 1_000_000_000L * seats.size() * shape.partitions().size() / shape.rate();
+    CountDownLatch stepping = new CountDownLatch(seats.size() * shape.partitions().size());
     for (String partition : shape.partitions()) {
       Workload workload = shape.workload().get();
       for (int seat = 0; seat < seats.size(); seat++) {
@@ -51,9 +53,15 @@ public final class Load implements AutoCloseable {
         workers.add(
             threads.submit(
                 () -> {
-                  while (!stopping && !recorder.isFull()) {
-                    workload.step(worker);
+                  try {
+                    while (!stopping && !recorder.isFull()) {
+                      workload.step(worker);
+                    }
+                  } finally {
+                    stepping.countDown();
                   }
+                  stepping.await();
+                  workload.finish(worker);
                   return null;
                 }));
       }

@@ -2,6 +2,7 @@ package io.orrery.chaos.workload;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.orrery.chaos.history.Op;
 import io.orrery.chaos.history.Outcome;
 import io.orrery.chaos.history.Recorder;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -106,7 +108,7 @@ public final class Worker {
   /** Values are never reused, so an ETag stands for the value that it came with. */
   public @Nullable Document compareAndSet(Document old) throws InterruptedException {
     long value = recorder.newValue();
-    Document next = new Document(old.id(), old.partition(), value, null, old.etag());
+    Document next = new Document(old.id(), old.partition(), value, null, null, old.etag());
     return perform(Op.CAS, Kind.REPLACE, next, List.of(old.value(), value));
   }
 
@@ -123,7 +125,7 @@ public final class Worker {
     List<Long> list = new ArrayList<>(old == null || old.list() == null ? List.of() : old.list());
     list.add(value);
     Document next =
-        new Document(id, place.partition(), value, list, old == null ? null : old.etag());
+        new Document(id, place.partition(), value, list, null, old == null ? null : old.etag());
     return perform(Op.APPEND, old == null ? Kind.CREATE : Kind.REPLACE, next, value);
   }
 
@@ -144,12 +146,43 @@ public final class Worker {
     return items;
   }
 
-  private @Nullable Document perform(
-      String function, Kind kind, Document document, @Nullable Object argument)
+  long newValue() {
+    return recorder.newValue();
+  }
+
+  Document document(String id, long value) {
+    return Document.of(id, place.partition(), value);
+  }
+
+  Call call(Kind kind, Document document, List<Document> accounts, String continuation) {
+    String region = kind.writes() ? writeRegion : readRegion();
+    return new Call(place.session(), kind, region, document, accounts, continuation);
+  }
+
+  /** Makes a call that is no part of the history. */
+  Reply unrecorded(Kind kind) throws InterruptedException {
+    NANOSECONDS.sleep(PAUSE_AFTER_FAILURE_NANOS);
+    return store.call(call(kind, document("", 0), List.of(), ""));
+  }
+
+  /** Records something that the worker has found out. */
+  void note(String function, Object argument, boolean ok) {
+    long now = recorder.now();
+    Outcome outcome = ok ? Outcome.OK : Outcome.FAILED;
+    recorder.add(
+        new Op(
+            Op.TESTER, function, place.partition(), "", argument, outcome, null, now, now, "", ""));
+  }
+
+  /** Makes a call and records it, with what {@code result} makes of a reply that is OK. */
+  @CanIgnoreReturnValue
+  Reply perform(
+      Call call,
+      String function,
+      @Nullable Object argument,
+      Function<Reply, @Nullable Object> result)
       throws InterruptedException {
     NANOSECONDS.sleep(nextStart - recorder.now());
-    Call call =
-        new Call(place.session(), kind, kind.writes() ? writeRegion : readRegion(), document);
     long start = recorder.now();
     Reply reply = store.call(call);
     long end = recorder.now();
@@ -160,30 +193,39 @@ public final class Worker {
     if (reply.sessionLost()) {
       process = recorder.newProcess();
     }
-    if (kind.writes() && habit == Habit.RESIDENT && reply.outcome() != Outcome.REFUSED) {
+    if (call.kind().writes() && habit == Habit.RESIDENT && reply.outcome() != Outcome.REFUSED) {
       writeRegion = reply.outcome() == Outcome.OK ? reply.region() : "";
-    }
-    Document found = reply.documents().isEmpty() ? null : reply.documents().get(0);
-    Object result = null;
-    if (reply.outcome() == Outcome.OK && kind == Kind.READ_ALL) {
-      result = contents(reply.documents());
-    } else if (found != null && kind == Kind.READ) {
-      result = found.content();
     }
     recorder.add(
         new Op(
             process,
             function,
             place.partition(),
-            kind == Kind.READ_ALL ? "" : key(document),
+            call.document().id().isEmpty() ? "" : key(call.document()),
             argument,
             reply.outcome(),
-            result,
+            reply.outcome() == Outcome.OK ? result.apply(reply) : null,
             start,
             end,
             reply.region(),
             reply.error()));
-    return found;
+    return reply;
+  }
+
+  private @Nullable Document perform(
+      String function, Kind kind, Document document, @Nullable Object argument)
+      throws InterruptedException {
+    Call call = call(kind, document, List.of(), "");
+    List<Document> found =
+        perform(call, function, argument, reply -> result(kind, reply.documents())).documents();
+    return found.isEmpty() ? null : found.get(0);
+  }
+
+  private static @Nullable Object result(Kind kind, List<Document> found) {
+    if (kind == Kind.READ_ALL) {
+      return contents(found);
+    }
+    return kind == Kind.READ && !found.isEmpty() ? found.get(0).content() : null;
   }
 
   private String readRegion() {

@@ -6,4 +6,7 @@ package io.orrery.chaos.workload;
 public interface Workload {
   /** Makes one worker's next operation, or a few. */
   void step(Worker worker) throws InterruptedException;
+
+  /** Makes a worker's last operations, once every worker has made its last step. */
+  default void finish(Worker worker) throws InterruptedException {}
 }

@@ -25,7 +25,13 @@ public final class Workloads {
           "set",
           Workloads::set,
           "list-append",
-          Workloads::listAppend);
+          Workloads::listAppend,
+          "bank-batch",
+          () -> new Bank(false),
+          "bank-procedure",
+          () -> new Bank(true),
+          "feed",
+          FeedConsumers::new);
 
   private Workloads() {}
 

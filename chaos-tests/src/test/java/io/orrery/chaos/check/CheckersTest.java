@@ -230,12 +230,12 @@ class CheckersTest {
     return Verdict.of(new Promise(level, 5, Duration.ofSeconds(1)).check(script.history()));
   }
 
-  private static void accepts(Checker checker, Script script) {
+  static void accepts(Checker checker, Script script) {
     Finding finding = checker.check(script.history());
     assertThat(finding.verdict()).as(finding.explanation()).isEqualTo(Verdict.VALID);
   }
 
-  private static void rejects(Checker checker, Script script, String reason) {
+  static void rejects(Checker checker, Script script, String reason) {
     Finding finding = checker.check(script.history());
     assertThat(finding.verdict()).as(finding.explanation()).isEqualTo(Verdict.INVALID);
     assertThat(finding.explanation()).contains(reason);

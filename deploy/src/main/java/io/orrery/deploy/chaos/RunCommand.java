@@ -34,7 +34,9 @@ final class RunCommand implements Callable<Integer> {
   @Option(
       names = "--workload",
       paramLabel = "W",
-      description = "register (the default), session, staleness, prefix, set or list-append.")
+      description =
+          "register (the default), session, staleness, prefix, set, list-append, bank-batch,"
+              + " bank-procedure or feed.")
   String workload = "register";
 
   @Option(
