@@ -88,5 +88,5 @@ test("a session carries on after its container is recreated", async () => {
 test("a wrong key, and what is not supported, are refused clearly", async () => {
   await assert.rejects(connect({ key: "d3Jvbmc=" }).getDatabaseAccount(), { code: 401 });
   const container = await createContainer(client, "refusals");
-  await assert.rejects(container.readOffer(), { code: 400, message: /offers/ });
+  await assert.rejects(container.database.users.readAll().fetchAll(), { code: 400, message: /users/ });
 });

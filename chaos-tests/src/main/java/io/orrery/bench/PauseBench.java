@@ -4,6 +4,7 @@ import io.orrery.chaos.cluster.Operator;
 import io.orrery.chaos.cluster.Patience;
 import io.orrery.chaos.cluster.ProcessCluster;
 import io.orrery.chaos.store.Document;
+import io.orrery.client.Capacity;
 import io.orrery.client.Container;
 import io.orrery.client.ContainerSpec;
 import io.orrery.client.Database;
@@ -111,7 +112,7 @@ public final class PauseBench {
       for (int round = 0; round < rounds; round++) {
         long start = System.nanoTime();
         database
-            .createContainer(ContainerSpec.of("c" + round, "/id"))
+            .createContainer(ContainerSpec.of("c" + round, "/id").withCapacity(Capacity.SERVERLESS))
             .execute()
             .create("{\"id\":\"a\"}")
             .execute();

@@ -4,11 +4,14 @@ import com.google.errorprone.annotations.CheckReturnValue;
 import io.orrery.proto.api.AdminRequest;
 import io.orrery.proto.api.ClusterStatus;
 import io.orrery.proto.api.Configure;
+import io.orrery.proto.api.Drain;
 import io.orrery.proto.api.Failover;
 import io.orrery.proto.api.Fault;
 import io.orrery.proto.api.Nothing;
 import io.orrery.proto.api.PartitionDigests;
+import io.orrery.proto.api.PartitionUsage;
 import io.orrery.proto.api.Request;
+import io.orrery.proto.api.SplitRange;
 import java.util.List;
 
 /**
@@ -52,6 +55,40 @@ public final class Admin {
 
   public Operation<ClusterStatus> removeRegion(String region) {
     return change(AdminRequest.newBuilder().setRemoveRegion(region));
+  }
+
+  /** Halves a physical partition, and answers once both halves take requests. */
+  public Operation<ClusterStatus> split(Container container, String rangeId) {
+    return new Operation<>(
+        transport,
+        Call.Kind.ADMIN_WRITE,
+        container
+            .request()
+            .setAdmin(
+                AdminRequest.newBuilder().setSplit(SplitRange.newBuilder().setRangeId(rangeId))),
+        response -> response.getAdmin().getStatus());
+  }
+
+  /**
+   * Moves a node's replicas to the others of its region, after which it can be stopped for good.
+   */
+  public Operation<ClusterStatus> drain(String node) {
+    return change(AdminRequest.newBuilder().setDrain(Drain.newBuilder().setNode(node)));
+  }
+
+  /** Lets a drained node hold replicas again. */
+  public Operation<ClusterStatus> undrain(String node) {
+    return change(
+        AdminRequest.newBuilder().setDrain(Drain.newBuilder().setNode(node).setUndo(true)));
+  }
+
+  /** What each partition holds and has lately cost, with its hottest and largest keys. */
+  public Operation<List<PartitionUsage>> usage() {
+    return new Operation<>(
+        transport,
+        Call.Kind.LOOKUP,
+        Request.newBuilder().setAdmin(AdminRequest.newBuilder().setUsage(NOTHING)),
+        response -> response.getAdmin().getUsageList());
   }
 
   /** Injects a simulated fault, and yields all that are then in force. */

@@ -239,6 +239,15 @@ public final class Container {
         transport, Call.Kind.WRITE, onContainer(ResourceOperation.Kind.DELETE), response -> id());
   }
 
+  /** Its own throughput. Fails with 400 if it is serverless or shares its database's. */
+  public Operation<ThroughputInfo> throughput() {
+    return ThroughputInfo.read(transport, request());
+  }
+
+  public Operation<ThroughputInfo> changeThroughput(Capacity capacity) {
+    return ThroughputInfo.change(transport, request(), capacity);
+  }
+
   private WriteItem.Builder withBody(Object item) {
     return WriteItem.newBuilder().setBody(json.encode(item));
   }

@@ -54,6 +54,15 @@ public final class Database {
         ContainerInfo::parse);
   }
 
+  /** The throughput that its containers share. Fails with 400 if it has none. */
+  public Operation<ThroughputInfo> throughput() {
+    return ThroughputInfo.read(transport, request());
+  }
+
+  public Operation<ThroughputInfo> changeThroughput(Capacity capacity) {
+    return ThroughputInfo.change(transport, request(), capacity);
+  }
+
   public Operation<DatabaseInfo> describe() {
     return new Operation<>(
         transport,

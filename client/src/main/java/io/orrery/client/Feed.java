@@ -61,7 +61,8 @@ public class Feed<T> {
                     response.getContinuation(),
                     response.getSessionToken(),
                     response.getRegion(),
-                    response.getQuery()));
+                    response.getQuery(),
+                    response.getRequestCharge()));
     operation.region = region;
     operation.scope = scope;
     return operation;

@@ -17,6 +17,11 @@ public final class ItemResponse {
     return response.getStatus();
   }
 
+  /** In request units. */
+  public double requestCharge() {
+    return response.getRequestCharge();
+  }
+
   public String etag() {
     return response.getEtag();
   }

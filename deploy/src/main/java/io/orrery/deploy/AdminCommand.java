@@ -7,6 +7,7 @@ import io.orrery.deploy.status.StatusView;
 import io.orrery.proto.api.ClusterStatus;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -44,7 +45,7 @@ abstract class AdminCommand implements Callable<Integer> {
 
   /** Prints the state that a change has led to. */
   final void printChanged(ClusterStatus status) throws IOException {
-    StatusView view = StatusView.of(status);
+    StatusView view = StatusView.of(status, List.of());
     print(view, new StatusText(view).summary());
   }
 

@@ -6,11 +6,14 @@ import io.orrery.deploy.status.StatusView;
 import java.io.IOException;
 import picocli.CommandLine.Command;
 
-@Command(name = "status", description = "Show regions, nodes, leaders and lag.")
+@Command(
+    name = "status",
+    description = "Show regions, nodes, leaders, lag, and what each partition holds and costs.")
 final class StatusCommand extends AdminCommand {
   @Override
   void run(OrreryClient client) throws IOException {
-    StatusView status = StatusView.of(client.admin().status().execute());
+    StatusView status =
+        StatusView.of(client.admin().status().execute(), client.admin().usage().execute());
     print(status, new StatusText(status).full());
   }
 }

@@ -5,6 +5,8 @@ import static io.orrery.deploy.OptionValue.parse;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.orrery.client.ClusterFile;
+import io.orrery.replication.Quotas;
+import io.orrery.replication.Tuning;
 import io.orrery.server.config.Spellings;
 import io.orrery.server.local.LocalCluster;
 import io.orrery.server.local.LocalOptions;
@@ -102,6 +104,23 @@ final class UpCommand implements Callable<Integer> {
       description = "For caches and write buffers (default: 256MiB; 48MiB for the emulator).")
   @Nullable String memory;
 
+  @Option(
+      names = "--no-throttle",
+      description = "Charge request units, but refuse nothing for them.")
+  boolean noThrottle;
+
+  @Option(
+      names = "--partition-size",
+      paramLabel = "SIZE",
+      description = "At which a physical partition splits (default: ${DEFAULT-VALUE}).")
+  String partitionSize = (Quotas.DEFAULT.partitionBytes() >> 30) + "GiB";
+
+  @Option(
+      names = "--logical-partition-size",
+      paramLabel = "SIZE",
+      description = "The most that one partition key may hold (default: ${DEFAULT-VALUE}).")
+  String keySize = (Quotas.DEFAULT.keyBytes() >> 30) + "GiB";
+
   @Override
   public Integer call() throws IOException, ExecutionException {
     try (LocalCluster cluster = LocalCluster.start(options())) {
@@ -118,7 +137,13 @@ final class UpCommand implements Callable<Integer> {
             .port(port)
             .bind(parse("--bind", bind, Spellings::bindAddress))
             .hostNames(secrets.hostNames())
-            .insecureHttp(insecureHttp);
+            .insecureHttp(insecureHttp)
+            .tuning(
+                Tuning.DEFAULT.with(
+                    new Quotas(
+                        !noThrottle,
+                        parse("--partition-size", partitionSize, Spellings::limit),
+                        parse("--logical-partition-size", keySize, Spellings::limit))));
     if (emulator) {
       checkArgument(
           (regions == null || regions.size() == 1) && (nodes == null || nodes == 1),

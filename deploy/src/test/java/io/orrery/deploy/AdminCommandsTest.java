@@ -37,7 +37,7 @@ class AdminCommandsTest {
 
   @BeforeAll
   static void start() throws IOException {
-    cluster = LocalCluster.start(LocalOptions.in(folder).nodes(1).freePorts());
+    cluster = LocalCluster.start(LocalOptions.in(folder).unthrottled().nodes(1).freePorts());
     client = OrreryClient.builder(ClusterFile.read(folder)).build();
     items =
         client
@@ -195,6 +195,27 @@ class AdminCommandsTest {
     assertThat(run.exitCode()).isNotZero();
     assertThat(run.out()).isEmpty();
     assertThat(run.err()).hasLineCount(1).startsWith("orrery: ").contains(message);
+  }
+
+  @Test
+  void changesThroughputSplitsAndShowsTheHotKey() throws IOException {
+    Container grown =
+        client.database("d").createContainer(ContainerSpec.of("grown", "/id")).execute();
+    String target = " --database d --container grown";
+
+    assertThat(text("throughput --manual 700" + target))
+        .isEqualTo("700 RU/s, manual. It may be lowered to 400.");
+    await()
+        .atMost(PATIENCE)
+        .untilAsserted(
+            () ->
+                assertThat(text("split" + target))
+                    .isEqualTo("Split range 0. The ranges are now 1, 2."));
+    assertThat(grown.upsert("{\"id\":\"hot\"}").execute().requestCharge()).isEqualTo(5.9);
+    assertThat(json("status").get("usage").findValuesAsText("key")).contains("[\"hot\"]");
+    assertThat(text("status")).contains("[\"hot\"] 100%");
+    assertThat(run("drain west-1").err()).contains("Add one first");
+    grown.drop().execute();
   }
 
   private static CommandRun run(String command) {

@@ -61,6 +61,7 @@ class ClientOnClusterTest {
     cluster =
         LocalCluster.start(
             LocalOptions.in(folder)
+                .unthrottled()
                 .regions("west", "east", "europe")
                 .nodes(1)
                 .wan(Duration.ofMillis(40))

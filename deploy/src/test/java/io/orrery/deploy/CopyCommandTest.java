@@ -10,6 +10,7 @@ import io.orrery.client.Container;
 import io.orrery.client.ContainerSpec;
 import io.orrery.client.Key;
 import io.orrery.proto.api.ConsistencyLevel;
+import io.orrery.replication.Quotas;
 import io.orrery.replication.Tuning;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -40,7 +41,9 @@ class CopyCommandTest {
                           4 << 20,
                           Tuning.DEFAULT.checkpointBytes(),
                           Tuning.DEFAULT.rebuildAfter(),
-                          Tuning.DEFAULT.minFreeBytes())));
+                          Tuning.DEFAULT.minFreeBytes(),
+                          new Quotas(
+                              false, Quotas.DEFAULT.partitionBytes(), Quotas.DEFAULT.keyBytes()))));
 
   record Order(String id, String shop, String city, int day) {}
 

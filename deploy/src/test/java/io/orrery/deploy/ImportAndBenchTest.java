@@ -43,6 +43,7 @@ class ImportAndBenchTest {
     cluster =
         LocalCluster.start(
             LocalOptions.in(data)
+                .unthrottled()
                 .regions("west")
                 .nodes(1)
                 .consistency(ConsistencyLevel.STRONG)

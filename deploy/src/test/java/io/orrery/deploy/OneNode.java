@@ -37,7 +37,8 @@ final class OneNode implements BeforeAllCallback, AfterAllCallback {
     folder = Files.createTempDirectory("orrery-test");
     cluster =
         LocalCluster.start(
-            options.apply(LocalOptions.in(folder).regions("west").nodes(1).freePorts()));
+            options.apply(
+                LocalOptions.in(folder).regions("west").nodes(1).unthrottled().freePorts()));
     client = connect();
     client.createDatabase("app").execute();
   }

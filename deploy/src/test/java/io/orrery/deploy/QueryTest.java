@@ -40,7 +40,9 @@ class QueryTest {
 
   @BeforeAll
   static void start() throws Exception {
-    cluster = LocalCluster.start(LocalOptions.in(data).regions("west").nodes(1).freePorts());
+    cluster =
+        LocalCluster.start(
+            LocalOptions.in(data).unthrottled().regions("west").nodes(1).freePorts());
     client = OrreryClient.builder(ClusterFile.read(data)).build();
     client.createDatabase("d").execute();
     rows = filled(ContainerSpec.of("rows", "/id").withCapacity(Capacity.manual(18_000)), 60);

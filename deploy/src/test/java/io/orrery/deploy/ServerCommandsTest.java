@@ -148,7 +148,7 @@ class ServerCommandsTest {
         door.awaitOutput("Ready: door");
 
         assertThat(CommandRun.of(ObjectArrays.concat("status", target)).out())
-            .containsPattern("door +- +gateway +up");
+            .containsPattern("door +- +gateway +0 +up");
         assertThat(
                 CommandRun.of(ObjectArrays.concat("fault", ObjectArrays.concat("heal", target)))
                     .err())

@@ -14,9 +14,11 @@ import io.orrery.client.Session;
 import io.orrery.proto.SessionToken;
 import io.orrery.proto.api.ConsistencyLevel;
 import io.orrery.proto.api.Fault;
+import io.orrery.proto.api.PartitionStatus;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +29,7 @@ import java.util.concurrent.atomic.AtomicLong;
 public final class Operator implements AutoCloseable {
   private static final Duration SET_UP_LIMIT = Duration.ofSeconds(60);
   private static final Duration STATUS_LIMIT = Duration.ofSeconds(3);
-  private static final int UNITS_PER_PARTITION = 6_000;
+
   private static final int MAX_KEYS_TRIED = 200;
 
   private final Topology topology;
@@ -48,9 +50,8 @@ public final class Operator implements AutoCloseable {
   /** Creates the container, and finds a partition key in each of its physical partitions. */
   public void setUp(int count) throws IOException, InterruptedException {
     ContainerSpec spec =
-        ContainerSpec.of(Store.CONTAINER, "/partition")
-            .withCapacity(Capacity.manual(count * UNITS_PER_PARTITION));
-    Map<String, String> keyByRange = new LinkedHashMap<>();
+        ContainerSpec.of(Store.CONTAINER, "/partition").withCapacity(Capacity.SERVERLESS);
+
     Optional<String> problem =
         Patience.await(
             SET_UP_LIMIT,
@@ -60,6 +61,10 @@ public final class Operator implements AutoCloseable {
                   .execute()
                   .createContainerIfAbsent(spec)
                   .execute();
+              while (ranges().size() < count) {
+                admin().split(container(), ranges().get(0)).execute();
+              }
+              Map<String, String> keyByRange = new LinkedHashMap<>();
               for (int index = 0; index < MAX_KEYS_TRIED && keyByRange.size() < count; index++) {
                 Document probe = Document.of(Document.PROBE, "p" + index, 0);
                 String token = container().upsert(probe).execute().sessionToken();
@@ -77,6 +82,23 @@ public final class Operator implements AutoCloseable {
   /** The partition keys that workloads use. */
   public List<String> partitions() {
     return List.copyOf(partitions);
+  }
+
+  /** The ids of the container's physical partitions, oldest first. */
+  public List<String> ranges() {
+    return health().status().getPartitionsList().stream()
+        .filter(one -> one.getContainer().equals(Store.CONTAINER))
+        .map(PartitionStatus::getRangeId)
+        .sorted(Comparator.comparing(Integer::valueOf))
+        .toList();
+  }
+
+  /** The physical partition that holds a partition key. */
+  public String rangeOf(String partition) {
+    return SessionToken.parseAll(
+            container().read(Document.PROBE, Key.of(partition)).execute().sessionToken())
+        .get(0)
+        .rangeId();
   }
 
   public Admin admin() {

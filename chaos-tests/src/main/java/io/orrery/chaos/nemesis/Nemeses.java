@@ -26,6 +26,7 @@ public final class Nemeses {
           new Nemesis("one-way", Needs.TWO_REGIONS, LinkFaults::oneWay),
           new Nemesis("bridge", Needs.THREE_REGIONS, LinkFaults::bridge),
           new Nemesis("delay", Needs.TWO_REGIONS, LinkFaults::delay),
+          new Nemesis("split", Needs.ONE_NODE, Reshaping::split),
           PLANNED_FAILOVER,
           FORCED_FAILOVER,
           new Nemesis("membership", Needs.THREE_REGIONS, RegionChanges::removeAndAdd));
@@ -34,6 +35,18 @@ public final class Nemeses {
       List.of(
           new Nemesis("power-loss", Needs.ONE_NODE, MachineFaults::cutPowerToOne),
           new Nemesis("power-loss-all", Needs.ONE_NODE, MachineFaults::cutPowerToAll));
+
+  private static final List<Nemesis> BY_NAME_ONLY =
+      List.of(
+          new Nemesis(
+              "split-kill",
+              Needs.ONE_NODE,
+              strike -> Reshaping.splitDuring(strike, MachineFaults::kill)),
+          new Nemesis(
+              "split-outage",
+              Needs.TWO_REGIONS,
+              strike -> Reshaping.splitDuring(strike, LinkFaults::outage)),
+          new Nemesis("rebalance", Needs.FOUR_NODES, Reshaping::drain));
 
   private static final Nemesis DISCONNECT =
       new Nemesis("disconnect", Needs.ONE_NODE, MachineFaults::disconnect);
@@ -85,6 +98,6 @@ public final class Nemeses {
   }
 
   private static Stream<Nemesis> every() {
-    return Stream.of(WITHOUT_ROOT, List.of(DISCONNECT), POWER).flatMap(List::stream);
+    return Stream.of(WITHOUT_ROOT, BY_NAME_ONLY, List.of(DISCONNECT), POWER).flatMap(List::stream);
   }
 }

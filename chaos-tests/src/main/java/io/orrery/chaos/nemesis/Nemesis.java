@@ -14,6 +14,7 @@ public record Nemesis(String name, Needs needs, Action action) {
   public enum Needs {
     ONE_NODE(1, 1),
     THREE_NODES(1, 3),
+    FOUR_NODES(1, 4),
     TWO_REGIONS(2, 1),
     THREE_REGIONS(3, 1);
 

@@ -5,6 +5,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import io.orrery.chaos.check.Verdict;
 import io.orrery.chaos.experiment.ConsistencyExperiment;
 import io.orrery.chaos.experiment.FailoverExperiment;
+import io.orrery.chaos.experiment.PartitioningExperiment;
 import io.orrery.chaos.experiment.Results;
 import io.orrery.chaos.run.ChaosRun;
 import io.orrery.proto.api.ConsistencyLevel;
@@ -25,11 +26,12 @@ import picocli.CommandLine.Parameters;
 /** Groups the commands that measure a cluster of their own. */
 @Command(
     name = "experiment",
-    description = "Measure the consistency levels and failover, or play a scenario.",
+    description = "Measure the consistency levels, failover or partition keys, or play a scenario.",
     synopsisSubcommandLabel = "COMMAND",
     subcommands = {
       ExperimentCommand.Consistency.class,
       ExperimentCommand.Failover.class,
+      ExperimentCommand.Partitioning.class,
       ExperimentCommand.Scenario.class
     })
 public final class ExperimentCommand {
@@ -135,6 +137,33 @@ public final class ExperimentCommand {
         }
       }
       return worst.exitCode();
+    }
+  }
+
+  @Command(
+      name = "partitioning",
+      description = "What a good and a bad partition key cost, for queries and for writes.",
+      abbreviateSynopsis = true)
+  static final class Partitioning implements Callable<Integer> {
+    @Option(
+        names = "--duration",
+        paramLabel = "D",
+        description = "How long to write under each key (default: 20s).")
+    Duration each = Duration.ofSeconds(20);
+
+    @Mixin Platform platform = new Platform();
+    @Mixin Destination destination = new Destination();
+    @Mixin Output output = new Output();
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+      checkArgument(each.toSeconds() >= 5, "--duration must be at least 5s");
+      publish(
+          new PartitioningExperiment(each)
+              .run(platform.venue(), destination.folder(), output::progress),
+          destination.folder(),
+          output);
+      return 0;
     }
   }
 

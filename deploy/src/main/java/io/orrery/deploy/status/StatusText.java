@@ -46,7 +46,7 @@ public final class StatusText {
     }
     text.append('\n').append(regions()).append('\n').append(nodes());
     if (!status.partitions().isEmpty()) {
-      text.append('\n').append(partitions());
+      text.append('\n').append(partitions()).append('\n').append(UsageView.table(status.usage()));
     }
     return text.toString();
   }
@@ -75,13 +75,15 @@ public final class StatusText {
   }
 
   private TextTable nodes() {
-    TextTable table = new TextTable("NODE", "REGION", "ROLE", "STATE");
+    TextTable table = new TextTable("NODE", "REGION", "ROLE", "REPLICAS", "STATE");
     for (StatusView.Node node : status.nodes()) {
       table.add(
           node.name(),
           node.region().isEmpty() ? "-" : node.region(),
           node.role(),
+          node.replicas(),
           (node.up() ? "up" : "down")
+              + (node.draining() ? ", draining" : "")
               + (node.diskFull() ? ", disk full" : "")
               + (node.name().equals(status.controlLeader()) ? ", control leader" : "")
               + (node.lostSessions() > 0 ? ", lost sessions: " + node.lostSessions() : ""));

@@ -4,6 +4,7 @@ import com.google.common.base.Ascii;
 import io.orrery.proto.api.ClusterStatus;
 import io.orrery.proto.api.NodeStatus;
 import io.orrery.proto.api.PartitionStatus;
+import io.orrery.proto.api.PartitionUsage;
 import io.orrery.proto.api.Policy;
 import io.orrery.proto.api.RegionStatus;
 import io.orrery.proto.api.ReplicaSetStatus;
@@ -29,6 +30,7 @@ public record StatusView(
     List<Region> regions,
     List<Node> nodes,
     List<Partition> partitions,
+    List<UsageView> usage,
     List<FaultView> faults) {
 
   /** Its lag is the sum of its partitions' in commits, and the greatest in time. */
@@ -46,7 +48,14 @@ public record StatusView(
 
   /** The account's gateway has an empty region. */
   public record Node(
-      String name, String region, String role, boolean up, boolean diskFull, long lostSessions) {
+      String name,
+      String region,
+      String role,
+      boolean up,
+      boolean diskFull,
+      long lostSessions,
+      boolean draining,
+      int replicas) {
     static Node of(NodeStatus node) {
       return new Node(
           node.getName(),
@@ -54,7 +63,9 @@ public record StatusView(
           node.getRole(),
           node.getUp(),
           node.getDiskFull(),
-          node.getLostSessions());
+          node.getLostSessions(),
+          node.getDraining(),
+          node.getReplicas());
     }
   }
 
@@ -95,7 +106,7 @@ public record StatusView(
     }
   }
 
-  public static StatusView of(ClusterStatus status) {
+  public static StatusView of(ClusterStatus status, List<PartitionUsage> usage) {
     Policy policy = status.getPolicy();
     return new StatusView(
         status.getWriteRegion(),
@@ -109,6 +120,7 @@ public record StatusView(
         status.getRegionsList().stream().map(Region::of).toList(),
         status.getNodesList().stream().map(Node::of).toList(),
         status.getPartitionsList().stream().map(Partition::of).toList(),
+        usage.stream().map(UsageView::of).toList(),
         status.getFaultsList().stream().map(FaultView::of).toList());
   }
 }

@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.google.common.base.Splitter;
 import com.google.common.base.Stopwatch;
+import io.orrery.client.Capacity;
 import io.orrery.client.ClusterFile;
 import io.orrery.client.ContainerSpec;
 import io.orrery.client.OrreryClient;
@@ -141,12 +142,12 @@ class ComposeTest {
     client
         .createDatabase("app")
         .execute()
-        .createContainer(ContainerSpec.of("items", "/id"))
+        .createContainer(ContainerSpec.of("items", "/id").withCapacity(Capacity.SERVERLESS))
         .execute();
   }
 
   private static StatusView status(OrreryClient client) {
-    return StatusView.of(client.admin().status().execute());
+    return StatusView.of(client.admin().status().execute(), List.of());
   }
 
   /** The SDK makes up host names when an endpoint fails, so neither writer has a name server. */

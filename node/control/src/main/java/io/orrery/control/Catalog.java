@@ -18,6 +18,7 @@ import io.orrery.protocol.ReplicaSets;
 import io.orrery.protocol.Topologies;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -41,6 +42,7 @@ public final class Catalog {
   private final Map<String, Database> databasesById;
   private final Map<Name, Container> containersByName;
   private final List<Partition> partitions;
+  private final Map<Long, Container> owners = new HashMap<>();
 
   private Catalog(CatalogChange whole) {
     this.whole = whole;
@@ -50,6 +52,9 @@ public final class Catalog {
     databasesById = index(whole.getDatabasesList(), Database::getId);
     containersByName = index(whole.getContainersList(), c -> new Name(c.getDatabase(), c.getId()));
     partitions = containers.values().stream().flatMap(c -> c.getPartitionsList().stream()).toList();
+    containers
+        .values()
+        .forEach(c -> c.getPartitionsList().forEach(partition -> owners.put(partition.getId(), c)));
   }
 
   /** The catalog after a change, or this one if the change is old or does not follow it. */
@@ -145,6 +150,29 @@ public final class Catalog {
     return partitions;
   }
 
+  public boolean hasPartition(long id) {
+    return owners.containsKey(id);
+  }
+
+  public boolean usesNode(String node) {
+    return replicasOn(node) > 0
+        || ReplicaSets.all(control()).stream().anyMatch(voter -> voter.getNode().equals(node));
+  }
+
+  Container ownerOf(Partition partition) {
+    return requireNonNull(owners.get(partition.getId()));
+  }
+
+  /** How many replicas of partitions a node has, the retiring ones included. */
+  public int replicasOn(String node) {
+    return (int)
+        partitions.stream()
+            .flatMap(partition -> partition.getSetsList().stream())
+            .flatMap(set -> ReplicaSets.all(set).stream())
+            .filter(replica -> replica.getNode().equals(node))
+            .count();
+  }
+
   public @Nullable Database database(Target target) {
     return target.getByRid()
         ? databases.get(ResourceIds.databaseNumber(target.getDatabase()))
@@ -202,7 +230,7 @@ public final class Catalog {
     return whole.getControl();
   }
 
-  List<NodeInfo> dataNodes(String region) {
+  public List<NodeInfo> dataNodes(String region) {
     return nodes().stream()
         .filter(node -> node.getRole() == NodeRole.DATA && node.getRegion().equals(region))
         .toList();

@@ -35,10 +35,11 @@ public final class CatalogCache {
       changed = next.version() != catalog.version();
       boolean current =
           changes.isEmpty() || next.version() >= changes.get(changes.size() - 1).getVersion();
+      // In this order: whoever has a topology must find the partitions that go with it.
+      catalog = next;
       authority =
           new Authority(
               next.topology(), Math.max(authority.leaseUntil(), current ? leaseUntil : 0));
-      catalog = next;
     }
     if (changed) {
       onChange.run();

@@ -100,7 +100,13 @@ public final class ControlAgent implements AutoCloseable {
             folder,
             new ControlContext(raft, clock, setup.tuning(), Monotonic.now(), cache::catalog),
             new PartitionContext(
-                raft, evaluator, cache::authority, clock, setup.tuning(), link::hurry));
+                raft,
+                evaluator,
+                cache::authority,
+                id -> cache.catalog().hasPartition(id),
+                clock,
+                setup.tuning(),
+                link::hurry));
     setup.founding().seeds().forEach(network::introduce);
     registerHandlers();
   }
@@ -313,7 +319,8 @@ public final class ControlAgent implements AutoCloseable {
         Heartbeat.newBuilder()
             .addAllLostSerials(keeper.lostSerials())
             .setDiskFull(raft.diskFull())
-            .setLostSessions(lostSessions.sum());
+            .setLostSessions(lostSessions.sum())
+            .putAllForks(keeper.forks());
     keeper.partitions().values().forEach(replica -> replica.report().ifPresent(news::addLeaders));
     return news;
   }

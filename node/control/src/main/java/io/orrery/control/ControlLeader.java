@@ -4,11 +4,13 @@ import io.orrery.model.OrreryException;
 import io.orrery.proto.api.AdminResponse;
 import io.orrery.proto.api.ClusterStatus;
 import io.orrery.proto.api.Membership;
+import io.orrery.proto.api.Offer;
 import io.orrery.proto.api.Request;
 import io.orrery.proto.api.Response;
 import io.orrery.proto.catalog.CatalogChange;
 import io.orrery.proto.catalog.NodeInfo;
 import io.orrery.proto.catalog.NodeRole;
+import io.orrery.proto.catalog.Partition;
 import io.orrery.proto.catalog.Region;
 import io.orrery.proto.catalog.ReplicaSet;
 import io.orrery.proto.catalog.Topology;
@@ -20,6 +22,7 @@ import io.orrery.proto.peer.HeartbeatReply;
 import io.orrery.protocol.Observations;
 import io.orrery.protocol.Policies;
 import io.orrery.protocol.RegionView;
+import io.orrery.protocol.Splits;
 import io.orrery.protocol.Supervisor;
 import io.orrery.protocol.Topologies;
 import io.orrery.replication.Monotonic;
@@ -50,6 +53,7 @@ final class ControlLeader {
   private static final long CONFIRM_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
   private static final long DECIDE_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
   private static final long REPAIR_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
+  private static final long BALANCE_NANOS = TimeUnit.SECONDS.toNanos(2);
   private static final long STARTUP_NANOS = TimeUnit.SECONDS.toNanos(15);
   private static final int MAX_QUEUED = 1024;
 
@@ -74,6 +78,7 @@ final class ControlLeader {
   private long confirmAskedAt;
   private long decidedAt;
   private long repairedAt;
+  private long balancedAt = Monotonic.now();
   private volatile boolean proposalFailed;
 
   ControlLeader(
@@ -165,13 +170,23 @@ final class ControlLeader {
       propose(new Draft(catalog).change().setTopology(next.get()).build(), null);
       return;
     }
-    if (now - repairedAt < REPAIR_NANOS) {
+    Optional<Partition> forked =
+        Splits.forked(catalog.topology(), catalog.partitions(), observations);
+    if (forked.isPresent()) {
+      propose(new Halving(catalog).finish(forked.get(), context.clock().millis()), null);
+      return;
+    }
+    if (now - repairedAt < REPAIR_NANOS || catalog.topology().hasSplit()) {
       return;
     }
     raft.reconfigure(catalog.control());
     Draft repair =
         new Repairs(catalog, observations, placement(now), context.tuning(), now)
             .next(raft.voters());
+    if (repair.isEmpty() && now - balancedAt >= BALANCE_NANOS) {
+      balancedAt = now;
+      repair = new Balance(catalog, observations, placement(now), now).next();
+    }
     if (!repair.isEmpty()) {
       propose(repair.change().build(), null);
     } else {
@@ -236,6 +251,12 @@ final class ControlLeader {
       resources.database(request.getTarget(), request.getDatabase());
     } else if (request.hasContainer()) {
       resources.container(request.getTarget(), request.getContainer(), placement(now));
+    } else if (request.hasOffer()) {
+      offer(request, draft);
+    } else if (request.getAdmin().hasSplit()) {
+      new Halving(catalog)
+          .begin(request.getTarget(), request.getAdmin().getSplit(), regions(now), placement(now))
+          .ifPresent(draft.change()::setTopology);
     } else if (request.hasScript()) {
       resources.script(request.getTarget(), request.getScript());
     } else if (request.hasAdmin() && !request.getAdmin().hasStatus()) {
@@ -246,8 +267,16 @@ final class ControlLeader {
     }
   }
 
+  private Offer offer(Request request, Draft draft) {
+    return new OfferChanges(catalog, draft, observations, context.clock().millis())
+        .carryOut(request.getTarget(), request.getOffer());
+  }
+
   private Response success(Request request) {
     Response.Builder response = Response.newBuilder().setStatus(200);
+    if (request.getOffer().hasRead()) {
+      response.setOffer(offer(request, new Draft(catalog)));
+    }
     if (request.getAdmin().hasStatus()) {
       long now = Monotonic.now();
       ClusterStatus status =

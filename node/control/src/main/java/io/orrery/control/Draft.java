@@ -45,6 +45,14 @@ final class Draft {
         .build();
   }
 
+  /** Add, catch up, then remove: the old replica is kept until the group has moved on. */
+  ReplicaSet move(ReplicaSet set, int index, NodeInfo to) {
+    return set.toBuilder()
+        .setReplicas(index, newReplica(to))
+        .addRetiring(set.getReplicas(index))
+        .build();
+  }
+
   boolean isEmpty() {
     return change.clone().clearVersion().clearNextId().build().getSerializedSize() == 0;
   }

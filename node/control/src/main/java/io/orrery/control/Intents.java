@@ -4,10 +4,13 @@ import io.orrery.model.OrreryException;
 import io.orrery.proto.api.AdminRequest;
 import io.orrery.proto.api.Configure;
 import io.orrery.proto.api.ConsistencyLevel;
+import io.orrery.proto.api.Drain;
 import io.orrery.proto.api.Failover;
 import io.orrery.proto.api.FailoverMode;
 import io.orrery.proto.api.Membership;
 import io.orrery.proto.api.Policy;
+import io.orrery.proto.catalog.NodeInfo;
+import io.orrery.proto.catalog.NodeRole;
 import io.orrery.proto.catalog.Region;
 import io.orrery.proto.catalog.Topology;
 import io.orrery.protocol.History;
@@ -19,6 +22,7 @@ import io.orrery.replication.Monotonic;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -47,6 +51,7 @@ final class Intents {
       case CONFIGURE -> configure(request.getConfigure());
       case ADD_REGION -> addRegion(request.getAddRegion());
       case REMOVE_REGION -> removeRegion(request.getRemoveRegion());
+      case DRAIN -> drain(request.getDrain());
       default -> throw OrreryException.badRequest("The control plane does not take that request.");
     };
   }
@@ -82,6 +87,28 @@ final class Intents {
               .formatted(topology.getWriteRegion(), name));
     }
     return Topologies.next(topology).setHandoverTo(name).build();
+  }
+
+  private Topology drain(Drain drain) {
+    NodeInfo node =
+        catalog
+            .node(drain.getNode())
+            .filter(found -> found.getRole() == NodeRole.DATA)
+            .orElseThrow(
+                () -> OrreryException.notFound("There is no data node '" + drain.getNode() + "'."));
+    Set<String> draining = new TreeSet<>(topology.getDrainingList());
+    if (!(drain.getUndo() ? draining.remove(node.getName()) : draining.add(node.getName()))) {
+      return topology;
+    }
+    List<NodeInfo> region = catalog.dataNodes(node.getRegion());
+    if (!drain.getUndo()
+        && region.stream().filter(other -> !draining.contains(other.getName())).count()
+            < Placement.REPLICAS) {
+      throw OrreryException.conflict(
+          "%s would be left with fewer than %d nodes. Add one first."
+              .formatted(node.getRegion(), Placement.REPLICAS));
+    }
+    return Topologies.next(topology).clearDraining().addAllDraining(draining).build();
   }
 
   private Topology configure(Configure change) {

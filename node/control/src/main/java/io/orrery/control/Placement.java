@@ -19,13 +19,13 @@ final class Placement {
   static final int REPLICAS = 3;
 
   private final Catalog catalog;
-  private final Predicate<NodeInfo> available;
+  private final Predicate<NodeInfo> up;
   private final Map<String, Integer> replicas = new HashMap<>();
   private final Map<String, Integer> leaders = new HashMap<>();
 
-  Placement(Catalog catalog, Predicate<NodeInfo> available) {
+  Placement(Catalog catalog, Predicate<NodeInfo> up) {
     this.catalog = catalog;
-    this.available = available;
+    this.up = up;
     for (Partition partition : catalog.partitions()) {
       for (ReplicaSet set : partition.getSetsList()) {
         count(set.getReplicasList().stream().map(Replica::getNode).toList());
@@ -33,8 +33,21 @@ final class Placement {
     }
   }
 
+  /** Whether it is up and may take a replica. */
   boolean available(NodeInfo node) {
-    return available.test(node);
+    return isUp(node) && !draining(node.getName());
+  }
+
+  boolean isUp(NodeInfo node) {
+    return up.test(node);
+  }
+
+  boolean draining(String node) {
+    return catalog.topology().getDrainingList().contains(node);
+  }
+
+  int replicasOn(NodeInfo node) {
+    return replicas.getOrDefault(node.getName(), 0);
   }
 
   /** A new set, on nodes that are away only if there are too few others. */
@@ -54,12 +67,12 @@ final class Placement {
     Set<String> taken =
         ReplicaSets.all(set).stream().map(Replica::getNode).collect(Collectors.toSet());
     return catalog.dataNodes(region).stream()
-        .filter(node -> available.test(node) && !taken.contains(node.getName()))
+        .filter(node -> available(node) && !taken.contains(node.getName()))
         .min(awayLastThenBy(replicas));
   }
 
   private Comparator<NodeInfo> awayLastThenBy(Map<String, Integer> load) {
-    return Comparator.<NodeInfo, Boolean>comparing(node -> !available.test(node))
+    return Comparator.<NodeInfo, Boolean>comparing(node -> !available(node))
         .thenComparing(node -> load.getOrDefault(node.getName(), 0));
   }
 

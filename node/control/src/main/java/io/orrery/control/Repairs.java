@@ -73,7 +73,8 @@ final class Repairs {
     for (NodeInfo node : catalog.nodes()) {
       boolean holdsData =
           node.getRole() == NodeRole.DATA
-              && Topologies.region(catalog.topology(), node.getRegion()).isPresent();
+              && Topologies.region(catalog.topology(), node.getRegion()).isPresent()
+              && (!placement.draining(node.getName()) || catalog.replicasOn(node.getName()) > 0);
       if (!holdsData && !voters.contains(node.getName()) && longSilent(node.getName())) {
         draft.change().addDroppedNodes(node.getName());
       }
@@ -189,7 +190,7 @@ final class Repairs {
     return placement.newSet(draft, region.getName());
   }
 
-  /** Add, catch up, then remove: the old replica is kept until the group has moved on. */
+  /** Replaces a replica that is lost or long silent, or forgets those that have been replaced. */
   private ReplicaSet replaceOne(ReplicaSet set, boolean reached) {
     if (reached && set.getRetiringCount() > 0) {
       return set.toBuilder().clearRetiring().build();
@@ -197,7 +198,10 @@ final class Repairs {
     for (int i = 0; i < set.getReplicasCount(); i++) {
       Replica replica = set.getReplicas(i);
       boolean lost = observations.lost(replica);
-      if (!lost && !longSilent(replica.getNode())) {
+      // A draining node's partitions are moved one at a time, when nothing needs repair.
+      boolean drains =
+          reached && set.equals(catalog.control()) && placement.draining(replica.getNode());
+      if (!lost && !drains && !longSilent(replica.getNode())) {
         continue;
       }
       NodeInfo home = nodeOf(replica);
@@ -206,16 +210,13 @@ final class Repairs {
               ? Optional.of(home)
               : placement.spare(home.getRegion(), set);
       if (target.isPresent() && set.getRetiringCount() < 2 * set.getReplicasCount()) {
-        return set.toBuilder()
-            .setReplicas(i, draft.newReplica(target.get()))
-            .addRetiring(replica)
-            .build();
+        return draft.move(set, i, target.get());
       }
     }
     return set;
   }
 
-  private static boolean reached(ReplicaSet set, List<Long> voters) {
+  static boolean reached(ReplicaSet set, List<Long> voters) {
     return Set.copyOf(voters)
         .equals(set.getReplicasList().stream().map(Replica::getSerial).collect(Collectors.toSet()));
   }

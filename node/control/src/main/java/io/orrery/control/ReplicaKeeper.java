@@ -10,6 +10,7 @@ import io.orrery.proto.catalog.ReplicaSet;
 import io.orrery.protocol.ReplicaSets;
 import io.orrery.replication.Folders;
 import io.orrery.replication.Monotonic;
+import io.orrery.replication.partition.Fork;
 import io.orrery.replication.partition.PartitionContext;
 import io.orrery.replication.partition.PartitionReplica;
 import io.orrery.replication.raft.Dismissed;
@@ -82,6 +83,18 @@ final class ReplicaKeeper {
 
   @Nullable ControlReplica voter() {
     return voter;
+  }
+
+  /** By serial, the version of the topology whose seal a replica holds a fork of. */
+  Map<Long, Long> forks() {
+    Map<Long, Long> forks = new HashMap<>();
+    open.forEach(
+        (serial, hosted) -> {
+          if (hosted instanceof PartitionReplica replica && replica.forkedVersion() != 0) {
+            forks.put(serial, replica.forkedVersion());
+          }
+        });
+    return forks;
   }
 
   Set<Long> lostSerials() {
@@ -184,7 +197,9 @@ final class ReplicaKeeper {
     Partition partition = assignment.partition();
     Trouble trouble = troubles.get(serial);
     boolean exists = RaftReplica.exists(path, assignment.set());
-    if (!exists && serial <= folder.createdThrough()) {
+    long seed = exists ? 0 : assignment.replica().getSeed();
+    if ((!exists && serial <= folder.createdThrough())
+        || (seed != 0 && !Fork.existsIn(folder.replica(seed)))) {
       // Starting empty under the same identity could vote twice, or forget what was acknowledged.
       LOG.error("{} has lost the files of replica {}, which will be rebuilt", name(), serial);
       lost.add(serial);
@@ -196,6 +211,9 @@ final class ReplicaKeeper {
       return false;
     }
     try {
+      if (seed != 0) {
+        Fork.plant(folder.replica(seed), path);
+      }
       open.put(
           serial,
           partition == null
@@ -262,7 +280,7 @@ final class ReplicaKeeper {
     if (sweptVersion != catalog.version()) {
       boolean done = true;
       for (long serial : folder.serialsOnDisk()) {
-        if (closing.containsKey(serial)) {
+        if (closing.containsKey(serial) || isNeededAsSeed(serial)) {
           done = false;
         } else if (serial < catalog.nextId() && !assigned.containsKey(serial)) {
           Folders.delete(folder.replica(serial));
@@ -292,6 +310,12 @@ final class ReplicaKeeper {
     }
     byPartition = replicas;
     voter = controlReplica;
+  }
+
+  private boolean isNeededAsSeed(long serial) {
+    return assigned.values().stream()
+        .map(Assignment::replica)
+        .anyMatch(half -> half.getSeed() == serial && half.getSerial() > folder.createdThrough());
   }
 
   private String name() {

@@ -42,7 +42,7 @@ final class ResourceChanges {
       case CREATE -> createDatabase(operation);
       case DELETE -> {
         Database database = catalog.requireDatabase(target, false);
-        requireMatch(operation, Databases.etag(database));
+        requireMatch(operation.getIfMatch(), Databases.etag(database));
         draft.change().addDroppedDatabases(database.getNumber());
         catalog
             .containersOf(database)
@@ -58,7 +58,7 @@ final class ResourceChanges {
       return;
     }
     Container current = catalog.requireContainer(target, false);
-    requireMatch(operation, Containers.etag(current));
+    requireMatch(operation.getIfMatch(), Containers.etag(current));
     switch (operation.getKind()) {
       case DELETE -> draft.change().addDroppedContainers(current.getNumber());
       case REPLACE -> {
@@ -92,7 +92,7 @@ final class ResourceChanges {
       if (next != null && !next.getId().equals(current.getId())) {
         throw OrreryException.badRequest("A replace cannot change a script's id.");
       }
-      requireMatch(operation, Scripts.etag(current));
+      requireMatch(operation.getIfMatch(), Scripts.etag(current));
       scripts.remove(current);
     }
     if (next != null) {
@@ -128,6 +128,7 @@ final class ResourceChanges {
             Database.newBuilder()
                 .setNumber(Math.toIntExact(draft.newId()))
                 .setId(id)
+                .setPeakRequestUnits(operation.getThroughput().getRequestUnits())
                 .setThroughput(operation.getThroughput())
                 .setVersion(draft.change().getVersion())
                 .setTimestamp(timestamp));
@@ -141,10 +142,22 @@ final class ResourceChanges {
       throw OrreryException.conflict(
           "A container with the id '" + container.getId() + "' already exists.");
     }
+    Throughput throughput =
+        Throughputs.ofNewContainer(operation.getThroughput(), database.getThroughput());
+    if (Throughputs.isShared(throughput)
+        && catalog.containersOf(database).stream()
+                .filter(other -> Throughputs.isShared(other.getThroughput()))
+                .count()
+            >= Throughputs.MAX_SHARERS) {
+      throw OrreryException.badRequest(
+          Throughputs.MAX_SHARERS
+              + " containers share the database's throughput already. Give this one its own.");
+    }
     container
         .setNumber(Math.toIntExact(draft.newId()))
         .setDatabase(database.getNumber())
-        .setThroughput(operation.getThroughput());
+        .setThroughput(throughput)
+        .setPeakRequestUnits(throughput.getRequestUnits());
     List<String> bounds =
         EffectiveKeys.boundaries(container.getKeyScheme(), partitions(database, operation));
     for (int range = 0; range < bounds.size() - 1; range++) {
@@ -184,8 +197,7 @@ final class ResourceChanges {
     }
   }
 
-  private static void requireMatch(ResourceOperation operation, String etag) {
-    String expected = operation.getIfMatch();
+  static void requireMatch(String expected, String etag) {
     if (!expected.isEmpty() && !expected.equals("*") && !expected.equals(etag)) {
       throw OrreryException.preconditionFailed("The resource has changed since it was read.");
     }

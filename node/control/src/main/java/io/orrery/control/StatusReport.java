@@ -70,6 +70,9 @@ final class StatusReport {
     if (!topology.getHandoverTo().isEmpty()) {
       return "planned failover to " + topology.getHandoverTo();
     }
+    if (topology.hasSplit()) {
+      return "split of a partition";
+    }
     if (topology.hasTarget()) {
       return "change of consistency or failover policy";
     }
@@ -93,6 +96,8 @@ final class StatusReport {
                 .anyMatch(voter -> voter.getNode().equals(node.getName())))
         .setDiskFull(last.getDiskFull())
         .setLostSessions(last.getLostSessions())
+        .setDraining(topology.getDrainingList().contains(node.getName()))
+        .setReplicas(catalog.replicasOn(node.getName()))
         .build();
   }
 

@@ -30,10 +30,19 @@ final class AdminOperations {
   private final Router router;
   private final FaultInjector faults;
   private final Verifier verifier;
+  private final SplitOperations splits;
+  private final UsageReport usage;
   private final ScheduledExecutorService timer;
 
   AdminOperations(
-      ControlAgent agent, Routes routes, Router router, ScheduledExecutorService timer) {
+      ControlAgent agent,
+      Routes routes,
+      Router router,
+      SplitOperations splits,
+      UsageReport usage,
+      ScheduledExecutorService timer) {
+    this.splits = splits;
+    this.usage = usage;
     this.agent = agent;
     this.router = router;
     this.timer = timer;
@@ -59,6 +68,19 @@ final class AdminOperations {
               request,
               CHANGE_TIMEOUT,
               status -> !agent.cache().catalog().involves(admin.getRemoveRegion()));
+      case SPLIT ->
+          splits
+              .split(request)
+              .thenCompose(
+                  answer -> answer.getStatus() == 200 ? status() : completedFuture(answer));
+      case DRAIN ->
+          change(
+              request,
+              COPY_TIMEOUT,
+              status ->
+                  admin.getDrain().getUndo()
+                      || !agent.cache().catalog().usesNode(admin.getDrain().getNode()));
+      case USAGE -> usage.gather(agent.cache().catalog(), request.getTarget());
       case KIND_NOT_SET -> throw OrreryException.badRequest("The admin request is empty.");
     };
   }

@@ -1,11 +1,14 @@
 package io.orrery.engine;
 
 import static io.orrery.model.OrreryException.badRequest;
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.supplyAsync;
 
+import com.google.common.collect.Maps;
 import com.google.common.primitives.Ints;
 import com.google.protobuf.ByteString;
+import io.orrery.model.Charges;
 import io.orrery.model.Limits;
 import io.orrery.model.OrreryException;
 import io.orrery.proto.api.Batch;
@@ -21,7 +24,6 @@ import io.orrery.proto.peer.ItemWrite;
 import io.orrery.proto.peer.PartitionCall;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -32,15 +34,11 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 
 /** Requests on many items: transactional batches, bulk writes, and reads of a list. */
 final class BatchOperations {
-  private static final int RETRY_AFTER_MILLIS = 1;
-  private static final int READ_PAGE_BYTES = 3 << 20;
 
-  /** The operations that one partition is sent, and where each stood in the request. */
-  private record Part(List<Integer> indexes, ItemBatch.Builder batch) {}
+  private static final int READ_PAGE_BYTES = 3 << 20;
 
   private final Router router;
   private final Executor parsers;
@@ -52,11 +50,12 @@ final class BatchOperations {
 
   /** The outcome of a transaction in which one operation failed. */
   static Outcome failed(int operations, int culprit, Outcome why) {
-    return Outcome.newBuilder()
-        .setStatus(200)
-        .addAllResults(Collections.nCopies(operations, Outcome.newBuilder().setStatus(424).build()))
-        .setResults(culprit, why)
-        .build();
+    Outcome.Builder whole = Outcome.newBuilder().setStatus(200);
+    for (int i = 0; i < operations; i++) {
+      whole.addResults(
+          (i == culprit ? why.toBuilder() : Outcome.newBuilder().setStatus(424)).setOrdinal(i));
+    }
+    return whole.build();
   }
 
   CompletableFuture<Response> write(Request request, Engine.Entrance entrance, Route route) {
@@ -72,7 +71,9 @@ final class BatchOperations {
     }
     Supplier<CompletableFuture<Response>> work =
         () ->
-            batch.hasKey() ? transaction(request, entrance, route) : bulk(request, entrance, route);
+            batch.hasKey()
+                ? transaction(request, entrance, route)
+                : bulk(request.toBuilder().setId(router.idOf(request)).build(), entrance, route);
     return bytes <= ItemOperations.INLINE_BYTES
         ? work.get()
         : supplyAsync(work, parsers).thenCompose(sent -> sent);
@@ -162,7 +163,11 @@ final class BatchOperations {
         if (operation.hasKey() && !operation.getKey().equals(asked.getKey())) {
           throw new OrreryException(400, 1001, "The operation's partition key is not the batch's.");
         }
-        batch.addWrites(prepare(operation.toBuilder().setKey(asked.getKey()).build(), route));
+        batch.addWrites(
+            prepare(
+                operation.toBuilder().setKey(asked.getKey()).build(),
+                batch.getWritesCount(),
+                route));
       } catch (OrreryException why) {
         Outcome outcome =
             failed(
@@ -194,23 +199,18 @@ final class BatchOperations {
     Arrays.fill(
         results,
         result(ItemWrite.getDefaultInstance(), Outcome.newBuilder().setStatus(424).build(), route));
-    Map<String, Part> parts = new LinkedHashMap<>();
+    Map<String, ItemBatch.Builder> parts = new LinkedHashMap<>();
     for (int i = 0; i < results.length; i++) {
       try {
-        ItemWrite write = prepare(asked.getOperations(i), route);
+        ItemWrite write = prepare(asked.getOperations(i), i, route);
         String range = route.rangeOf(write.getItem().getEpk()).id();
         if (!only.isEmpty() && !only.equals(range)) {
           throw new OrreryException(410, 1002, "The item's partition key is in another range.");
         }
-        Part part =
-            parts.computeIfAbsent(
-                range,
-                absent ->
-                    new Part(
-                        new ArrayList<>(),
-                        ItemBatch.newBuilder().setStopOnError(asked.getStopOnError())));
-        part.indexes().add(i);
-        part.batch().addWrites(write);
+        parts
+            .computeIfAbsent(
+                range, absent -> ItemBatch.newBuilder().setStopOnError(asked.getStopOnError()))
+            .addWrites(write);
       } catch (OrreryException why) {
         results[i] = why.toResponse();
         if (asked.getStopOnError()) {
@@ -219,25 +219,26 @@ final class BatchOperations {
       }
     }
     List<CompletableFuture<Optional<Response.Builder>>> sent = new ArrayList<>();
-    for (Part part : parts.values()) {
+    for (ItemBatch.Builder part : parts.values()) {
       CompletableFuture<Optional<Response.Builder>> answer =
           router
               .send(
                   request,
                   entrance,
                   route,
-                  route.rangeOf(part.batch().getWrites(0).getItem().getEpk()),
-                  PartitionCall.newBuilder().setBatch(part.batch()))
+                  route.rangeOf(part.getWrites(0).getItem().getEpk()),
+                  PartitionCall.newBuilder().setBatch(part))
               .thenApply(
                   served -> {
-                    Iterator<Response> found = results(part.batch(), served, route).iterator();
-                    part.indexes().forEach(index -> results[index] = found.next());
+                    Iterator<Response> found = results(part, served, route).iterator();
+                    part.getWritesList()
+                        .forEach(write -> results[write.getOrdinal()] = found.next());
                     return Optional.of(served.response());
                   });
       sent.add(
           parts.size() == 1
               ? answer
-              : answer.exceptionally(failure -> refuse(part, failure, results)));
+              : answer.exceptionally(failure -> refuse(request, part, failure, results)));
     }
     return Futures.all(sent)
         .thenApply(
@@ -251,22 +252,31 @@ final class BatchOperations {
 
   /** Other parts may have been applied, so the whole can be refused only as being in doubt. */
   private static Optional<Response.Builder> refuse(
-      Part part, Throwable failure, Response[] results) {
+      Request request, ItemBatch.Builder part, Throwable failure, Response[] results) {
+    if (ClusterNode.cause(failure) instanceof Moved) {
+      throw new Moved(request.getId(), true);
+    }
     Response why = ClusterNode.explain(failure);
     if (why.getStatus() == 408 || why.getStatus() == 500) {
       throw new Refusal(why.toBuilder());
     }
+    if (request.getRetry()) {
+      throw why.getSubStatus() == 9001
+          ? new Refusal(why.toBuilder())
+          : OrreryException.timeout(
+              "Some operations may or may not have been applied: " + why.getMessage());
+    }
     Response result =
         why.getStatus() == 403 ? why.toBuilder().setStatus(503).clearSubStatus().build() : why;
-    part.indexes().forEach(index -> results[index] = result);
+    part.getWritesList().forEach(write -> results[write.getOrdinal()] = result);
     return Optional.empty();
   }
 
-  private static ItemWrite prepare(WriteItem operation, Route route) {
+  private static ItemWrite prepare(WriteItem operation, int ordinal, Route route) {
     if (ScriptOperations.hasTriggers(operation)) {
       throw badRequest("A batch cannot run triggers.");
     }
-    return ItemWrites.prepare(operation, false, route);
+    return ItemWrites.prepare(operation, false, route).toBuilder().setOrdinal(ordinal).build();
   }
 
   private static List<Response> results(
@@ -275,19 +285,28 @@ final class BatchOperations {
     if (outcome.getStatus() >= 400) {
       throw new Refusal(ItemWrites.status(served.response(), outcome));
     }
-    return IntStream.range(0, batch.getWritesCount())
-        .mapToObj(i -> result(batch.getWrites(i), outcome.getResults(i), route))
+    // After a split, a retry is answered with the results of the parent's larger share.
+    Map<Integer, Outcome> byOrdinal =
+        Maps.uniqueIndex(outcome.getResultsList(), Outcome::getOrdinal);
+    return batch.getWritesList().stream()
+        .map(write -> result(write, requireNonNull(byOrdinal.get(write.getOrdinal())), route))
         .toList();
   }
 
   private static Response result(ItemWrite write, Outcome outcome, Route route) {
-    Response.Builder result = ItemWrites.answer(Response.newBuilder(), write, outcome, route);
+    Response.Builder result =
+        ItemWrites.answer(
+            Response.newBuilder().setRequestCharge(Charges.rounded(outcome.getCharge())),
+            write,
+            outcome,
+            route);
     return switch (outcome.getStatus()) {
       case 424 -> result.setMessage("Another operation of the batch failed.").build();
       case 429 ->
           result
-              .setMessage("The batch had no room left for this operation.")
-              .setRetryAfterMillis(RETRY_AFTER_MILLIS)
+              .setMessage("The batch had no room or request units left for this operation.")
+              .setSubStatus(3200)
+              .setRetryAfterMillis(outcome.getRetryAfterMillis())
               .build();
       default -> result.build();
     };

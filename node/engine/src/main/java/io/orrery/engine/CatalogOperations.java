@@ -22,11 +22,8 @@ import io.orrery.proto.api.Response;
 import io.orrery.proto.api.Target;
 import io.orrery.proto.catalog.Container;
 import io.orrery.proto.catalog.Database;
-import io.orrery.proto.catalog.Partition;
 import io.orrery.proto.catalog.Region;
 import io.orrery.proto.catalog.Topology;
-import io.orrery.proto.peer.ItemRead;
-import io.orrery.proto.peer.PartitionCall;
 import io.orrery.protocol.Policies;
 import io.orrery.protocol.Topologies;
 import java.util.Comparator;
@@ -125,10 +122,10 @@ final class CatalogOperations {
     container
         .getPartitionsList()
         .forEach(p -> response.addItems(Containers.renderRange(container, p)));
-    // Range ids are never reused, so the highest names the routing map, in every region alike.
-    int newest =
-        container.getPartitionsList().stream().mapToInt(Partition::getRangeId).max().orElse(0);
-    return response.setEtag("\"" + container.getNumber() + "-" + newest + "\"").build();
+
+    return response
+        .setEtag("\"" + container.getNumber() + "-" + route.newestRangeId() + "\"")
+        .build();
   }
 
   /** Answers once the partitions take requests, or have had their time to. */
@@ -139,15 +136,7 @@ final class CatalogOperations {
     Request probe = Request.newBuilder().setTarget(target).build();
     CompletableFuture<?>[] probes =
         route.ranges().stream()
-            .map(
-                range ->
-                    router.send(
-                        probe,
-                        Engine.Entrance.ACCOUNT,
-                        route,
-                        range,
-                        PartitionCall.newBuilder()
-                            .setRead(ItemRead.newBuilder().setEpk(range.start()).setId("probe"))))
+            .map(range -> router.probe(probe, route, range))
             .toArray(CompletableFuture<?>[]::new);
     Response response = describe(request, catalog, target, 201);
     return CompletableFuture.allOf(probes)

@@ -4,6 +4,7 @@ import static io.orrery.model.OrreryException.badRequest;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.orrery.model.ChangeRenderer;
+import io.orrery.model.Charges;
 import io.orrery.model.Limits;
 import io.orrery.model.OrreryException;
 import io.orrery.proto.api.ReadChanges;
@@ -75,6 +76,7 @@ final class ChangeOperations {
     private final Map<String, Response.Builder> answers = new TreeMap<>();
     private final long startedAt = Monotonic.now();
     private long behind;
+    private double charge;
     private int waitingFor;
 
     Reading(Request request, Engine.Entrance entrance, Route route) {
@@ -193,6 +195,7 @@ final class ChangeOperations {
             400, 9003, "The change log no longer reaches back to this position.");
       }
       if (!result.isDone()) {
+        charge += served.response().getRequestCharge();
         answers.put(served.response().getRangeId(), served.response());
         positions.set(index, positions.get(index).after(page.getLsn()));
         behind = page.getCommitsBehind() + (asked.getMeasureOnly() ? behind : 0);
@@ -204,7 +207,8 @@ final class ChangeOperations {
       Response.Builder response =
           Router.Served.merge(answers.values())
               .setStatus(page.getChangesCount() > 0 || page.getMore() ? 200 : 304)
-              .setChangesBehind(behind);
+              .setChangesBehind(behind)
+              .setRequestCharge(Charges.rounded(charge));
       ChangeRenderer renderer = route.changeRenderer();
       for (Change change : page.getChangesList()) {
         response.addItems(

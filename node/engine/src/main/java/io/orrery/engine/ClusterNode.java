@@ -16,16 +16,22 @@ import io.orrery.replication.net.SimulatedLinks;
 import io.orrery.replication.partition.Evaluator;
 import io.orrery.script.Sandbox;
 import java.io.IOException;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ScheduledFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One node of a cluster, and the engine that answers any request made to it. */
 public final class ClusterNode implements Engine, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(ClusterNode.class);
+
+  private static final long CHORE_MILLIS = 250;
 
   private final ControlAgent agent;
   private final Routes routes;
@@ -37,12 +43,17 @@ public final class ClusterNode implements Engine, AutoCloseable {
   private final QueryOperations queries;
   private final CatalogOperations resources;
   private final AdminOperations admin;
+  private final OfferOperations offers;
+  private final SplitOperations splits;
+  private final PartitionRoutes hosted;
+  private final SharedSpending spending;
+  private @Nullable ScheduledFuture<?> chores;
   private volatile boolean closed;
 
   private ClusterNode(NodeSettings settings, NodeResources shared) throws IOException {
     Sandbox sandbox = shared.single(Sandbox.class, Sandbox::new);
-    Evaluator evaluator =
-        new ItemEvaluator(new PartitionRoutes(this::catalog), sandbox, this::nowMillis);
+    hosted = new PartitionRoutes(this::catalog, settings.tuning().quotas(), this::tellSpending);
+    Evaluator evaluator = new ItemEvaluator(hosted, sandbox, this::nowMillis);
     agent =
         new ControlAgent(
             new ControlAgent.Setup(
@@ -54,7 +65,9 @@ public final class ClusterNode implements Engine, AutoCloseable {
                 settings.tuning()),
             shared,
             evaluator);
-    Router router = new Router(agent, evaluator, shared.timer());
+    Peers peers = new Peers(agent);
+    spending = new SharedSpending(agent, hosted);
+    Router router = new Router(agent, evaluator, peers, shared.timer());
     routes = new Routes(agent.cache(), agent.link());
     items = new ItemOperations(router, shared.readers());
     batches = new BatchOperations(router, shared.readers());
@@ -63,13 +76,22 @@ public final class ClusterNode implements Engine, AutoCloseable {
     queries = new QueryOperations(agent.cache(), routes, router, feeds, shared, sandbox);
     resources = new CatalogOperations(agent.cache(), agent.link(), routes, router);
     scripts = new ScriptOperations(routes, router, resources, sandbox, shared.scripts());
-    admin = new AdminOperations(agent, routes, router, shared.timer());
+    offers = new OfferOperations(agent.cache(), agent.link(), routes, router);
+    splits = new SplitOperations(agent, routes, router, settings.tuning().quotas(), shared.timer());
+    admin =
+        new AdminOperations(
+            agent, routes, router, splits, new UsageReport(routes, peers), shared.timer());
   }
 
   /** Returns once the node listens for its peers; it joins the cluster in the background. */
   public static ClusterNode start(NodeSettings settings, NodeResources shared) throws IOException {
     ClusterNode node = new ClusterNode(settings, shared);
     node.agent.start(settings.bind());
+    node.chores =
+        shared
+            .timer()
+            .scheduleWithFixedDelay(
+                node::doChores, CHORE_MILLIS, CHORE_MILLIS, TimeUnit.MILLISECONDS);
     return node;
   }
 
@@ -84,7 +106,7 @@ public final class ClusterNode implements Engine, AutoCloseable {
       if (request.hasQuery()) {
         return cancellable(request, entrance);
       }
-      return dispatch(request, entrance, () -> false).exceptionally(ClusterNode::explain);
+      return serve(request, entrance, () -> false);
     } catch (RuntimeException e) {
       return completedFuture(explain(e));
     }
@@ -99,6 +121,9 @@ public final class ClusterNode implements Engine, AutoCloseable {
   @Override
   public void close() {
     closed = true;
+    if (chores != null) {
+      chores.cancel(false);
+    }
     agent.close();
   }
 
@@ -112,10 +137,38 @@ public final class ClusterNode implements Engine, AutoCloseable {
 
   private CompletableFuture<Response> cancellable(Request request, Entrance entrance) {
     CompletableFuture<Response> result = new CompletableFuture<>();
-    dispatch(request, entrance, result::isCancelled)
-        .exceptionally(ClusterNode::explain)
-        .thenAccept(result::complete);
+    serve(request, entrance, result::isCancelled).thenAccept(result::complete);
     return result;
+  }
+
+  private void tellSpending(long budget) {
+    spending.tell(List.of(budget));
+  }
+
+  private void doChores() {
+    try {
+      spending.tell(hosted.budgets().keySet());
+      splits.splitIfDue();
+    } catch (RuntimeException e) {
+      // The timer would otherwise never run this again.
+      LOG.error("a node failed in its periodic work", e);
+    }
+  }
+
+  private CompletableFuture<Response> serve(
+      Request request, Entrance entrance, BooleanSupplier cancelled) {
+    return dispatch(request, entrance, cancelled)
+        .exceptionallyCompose(
+            failure ->
+                cause(failure) instanceof Moved moved
+                    ? completedFuture(moved.reroute(request))
+                        .thenCompose(again -> serve(again, entrance, cancelled))
+                        .exceptionally(ClusterNode::explain)
+                    : completedFuture(explain(failure)));
+  }
+
+  static @Nullable Throwable cause(Throwable failure) {
+    return failure instanceof CompletionException ? failure.getCause() : failure;
   }
 
   private CompletableFuture<Response> dispatch(
@@ -139,6 +192,7 @@ public final class ClusterNode implements Engine, AutoCloseable {
       case READ_MANY -> routes.in(target, route -> batches.read(request, entrance, route));
       case DELETE_BY_KEY -> routes.in(target, route -> items.deleteByKey(request, entrance, route));
       case READ_CHANGES -> routes.in(target, route -> changes.read(request, entrance, route));
+      case OFFER -> offers.execute(request);
       case SCRIPT -> scripts.manage(request);
       case RUN_PROCEDURE -> scripts.run(request, entrance);
       case READ_FEED -> routes.in(target, route -> feeds.items(request, entrance, route));
@@ -168,12 +222,15 @@ public final class ClusterNode implements Engine, AutoCloseable {
   }
 
   static Response explain(Throwable failure) {
-    Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
+    Throwable cause = cause(failure);
     if (cause instanceof OrreryException known) {
       return known.toResponse();
     }
     if (cause instanceof Refusal refusal) {
       return refusal.response();
+    }
+    if (cause instanceof Moved) {
+      return OrreryException.conflict("The partition has just been split.").toResponse();
     }
     if (cause instanceof RejectedExecutionException) {
       return Refusal.throttled("The node is overloaded.").response();

@@ -83,6 +83,23 @@ final class Delivery {
     return result;
   }
 
+  /** For a session that has seen a range that this node has not: the partition may have split. */
+  CompletableFuture<Delivered> startOnceRefreshed() {
+    means
+        .agent()
+        .link()
+        .refresh()
+        .thenAccept(
+            answer -> {
+              if (answer.getStatus() == 200 || write) {
+                attemptAgain();
+              } else {
+                result.completeExceptionally(sessionNotAvailable());
+              }
+            });
+    return result;
+  }
+
   private void attempt() {
     Topology topology = means.agent().cache().catalog().topology();
     String region = region(topology);
@@ -164,8 +181,10 @@ final class Delivery {
       }
       case THROTTLED -> {
         if (!call.getRetry()) {
-          throw Refusal.throttled(
-              "The partition is overloaded, or waiting for another region to catch up.");
+          throw reply.getRetryAfterMillis() > 0
+              ? Refusal.overBudget(reply.getRetryAfterMillis())
+              : Refusal.throttled(
+                  "The partition is overloaded, or waiting for another region to catch up.");
         }
         retryLater("the partition is throttled");
       }
@@ -299,7 +318,14 @@ final class Delivery {
                 .filter(placed -> placed.getId() == range.partition().getId())
                 .findFirst()
                 .orElseThrow(
-                    () -> new OrreryException(404, 1003, "The container has been deleted."));
+                    () ->
+                        catalog.requireContainer(target, true).getPartitionsList().stream()
+                                .anyMatch(
+                                    half ->
+                                        half.getParentsList()
+                                            .contains(range.partition().getRangeId()))
+                            ? new Moved(call.getId(), call.getRetry())
+                            : new OrreryException(404, 1003, "The container has been deleted."));
       }
       attempt();
     } catch (RuntimeException e) {

@@ -1,7 +1,10 @@
 package io.orrery.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.base.Ascii;
 import com.google.protobuf.ByteString;
+import io.orrery.model.Charges;
 import io.orrery.model.Limits;
 import io.orrery.model.OrreryException;
 import io.orrery.proto.api.Response;
@@ -15,9 +18,9 @@ import io.orrery.replication.partition.Evaluator;
 import io.orrery.script.Sandbox;
 import io.orrery.storage.Records;
 import io.orrery.storage.StorageException;
-import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -35,14 +38,14 @@ final class ItemEvaluator implements Evaluator {
 
   @Override
   public boolean knows(PartitionCall call) {
-    Route route = routes.of(call.getPartition());
-    return route != null && route.container().getVersion() >= call.getContainerVersion();
+    Hosted hosted = routes.of(call.getPartition());
+    return hosted != null && hosted.route().container().getVersion() >= call.getContainerVersion();
   }
 
   @Override
   public boolean writes(PartitionCall call) {
     return switch (call.getOperationCase()) {
-      case WRITE, BATCH, SCRIPT, DELETE_KEY, DELETE_CONFLICT, MARK_DIGEST -> true;
+      case WRITE, BATCH, SCRIPT, DELETE_KEY, DELETE_CONFLICT, MARK_DIGEST, PREPARE_SPLIT -> true;
       default -> false;
     };
   }
@@ -61,12 +64,13 @@ final class ItemEvaluator implements Evaluator {
 
   @Override
   public Commit.@Nullable Builder upkeep(long partition, View view, boolean inTouch) {
-    Route route = routes.of(partition);
-    if (route == null) {
+    Hosted hosted = routes.of(partition);
+    if (hosted == null) {
       return null;
     }
+    Route route = hosted.route();
     // Out of touch, the node may not have heard that time to live was turned off.
-    Commit.Builder purge = inTouch ? Sweeps.purgeExpired(route, view) : null;
+    Commit.Builder purge = inTouch ? Sweeps.purgeExpired(hosted, view) : null;
     // When both are due they take turns.
     return purge != null && (view.lsn() % 2 == 0 || !Sweeps.isReindexDue(route, view))
         ? purge
@@ -75,15 +79,17 @@ final class ItemEvaluator implements Evaluator {
 
   @Override
   public Commit.Builder evaluate(PartitionCall call, View view) {
-    Route route = routes.of(call.getPartition());
-    if (route == null) {
+    Hosted hosted = routes.of(call.getPartition());
+    int waitMillis = hosted == null || isFree(call) ? 0 : hosted.meter().admit();
+    if (hosted == null || waitMillis > 0) {
       return Commit.newBuilder()
           .setOutcome(
-              Transaction.refusal(
-                  new OrreryException(404, 1003, "The container has been deleted.")));
+              Outcome.newBuilder()
+                  .setStatus(hosted == null ? 503 : 429)
+                  .setRetryAfterMillis(waitMillis));
     }
     try {
-      return decide(call, route, view);
+      return decide(call, hosted, view);
     } catch (StorageException e) {
       throw e;
     } catch (RuntimeException e) {
@@ -98,39 +104,66 @@ final class ItemEvaluator implements Evaluator {
 
   @Override
   public PartitionReply.Builder read(PartitionCall call, Records records) {
-    Route route = routes.of(call.getPartition());
-    return route == null
-        ? PartitionReply.newBuilder().setRedirect(PartitionReply.Redirect.BUSY)
-        : reader(route, records).read(call);
+    return requireNonNull(metered(call, records, reads -> reads.read(call)));
   }
 
   @Override
   public PartitionReply.@Nullable Builder readAtOnce(PartitionCall call, Records records) {
-    Route route =
-        call.hasRead() && call.getRead().getNumber() == 0 ? routes.of(call.getPartition()) : null;
-    return route == null ? null : reader(route, records).readCached(call.getRead());
+    return call.hasRead() && call.getRead().getNumber() == 0
+        ? metered(call, records, reads -> reads.readCached(call.getRead()))
+        : null;
   }
 
-  private PartitionReads reader(Route route, Records records) {
-    return new PartitionReads(
-        route,
-        records,
-        sandbox,
-        route.ttl().isOn() ? TimeUnit.MILLISECONDS.toSeconds(clockMillis.getAsLong()) : 0);
+  private PartitionReply.@Nullable Builder metered(
+      PartitionCall call,
+      Records records,
+      Function<PartitionReads, PartitionReply.@Nullable Builder> read) {
+    Hosted hosted = routes.of(call.getPartition());
+    if (hosted == null) {
+      return PartitionReply.newBuilder().setRedirect(PartitionReply.Redirect.BUSY);
+    }
+    int waitMillis = isFree(call) ? 0 : hosted.meter().admit();
+    if (waitMillis > 0) {
+      return PartitionReply.newBuilder()
+          .setRedirect(PartitionReply.Redirect.THROTTLED)
+          .setRetryAfterMillis(waitMillis);
+    }
+    long now =
+        hosted.route().ttl().isOn() ? TimeUnit.MILLISECONDS.toSeconds(clockMillis.getAsLong()) : 0;
+    PartitionReply.Builder reply = read.apply(new PartitionReads(hosted, records, sandbox, now));
+    if (reply != null && reply.getCharge() > 0) {
+      reply.setCharge(Charges.atLevel(reply.getCharge(), call.getLevel()));
+      hosted.meter().charge(call.getRead().getEpk(), reply.getCharge());
+    }
+    return reply;
   }
 
-  private Commit.Builder decide(PartitionCall call, Route route, View view) {
+  /** The operator's calls, and the cluster's own. */
+  private static boolean isFree(PartitionCall call) {
+    return call.hasMarkDigest()
+        || call.hasPrepareSplit()
+        || call.hasIndexProgress()
+        || call.hasUsage();
+  }
+
+  private Commit.Builder decide(PartitionCall call, Hosted hosted, View view) {
     return switch (call.getOperationCase()) {
       case WRITE -> {
-        Transaction transaction = new Transaction(route, view);
+        Transaction transaction = new Transaction(hosted, view);
         Outcome.Builder outcome = transaction.execute(call.getWrite());
-        yield outcome.getStatus() >= 400
-            ? Commit.newBuilder().setOutcome(outcome)
-            : transaction.commit(outcome);
+        yield outcome.getStatus() >= 400 ? transaction.abort(outcome) : transaction.commit(outcome);
       }
-      case BATCH -> batch(call.getBatch(), new Transaction(route, view));
-      case SCRIPT -> new ScriptEvaluation(call.getScript(), route, view, sandbox).run();
-      case DELETE_KEY -> Sweeps.deleteKey(call.getDeleteKey(), route, view);
+      case BATCH -> batch(call.getBatch(), new Transaction(hosted, view), hosted.meter());
+      case SCRIPT -> new ScriptEvaluation(call.getScript(), hosted, view, sandbox).run();
+      case DELETE_KEY -> Sweeps.deleteKey(call.getDeleteKey(), hosted, view);
+      case PREPARE_SPLIT -> {
+        long bytes = view.applied().itemBytes();
+        ByteString at =
+            view.applied().read(partition -> new KeySample(hosted, partition, bytes).splitPoint());
+        yield Commit.newBuilder()
+            .setFlush(true)
+            .setOutcome(Outcome.newBuilder().setStatus(200).setResume(at).setStoredBytes(bytes));
+      }
       case MARK_DIGEST -> outcome(200).setDigest(true);
       case DELETE_CONFLICT ->
           view.applied().conflict(call.getDeleteConflict()) == null
@@ -140,41 +173,41 @@ final class ItemEvaluator implements Evaluator {
     };
   }
 
-  private static Commit.Builder batch(ItemBatch batch, Transaction transaction) {
+  private static Commit.Builder batch(ItemBatch batch, Transaction transaction, Meter meter) {
     Outcome.Builder whole = Outcome.newBuilder().setStatus(200);
+    Outcome.Builder rest = Outcome.newBuilder().setStatus(424);
     long answeredBytes = 0;
     for (ItemWrite write : batch.getWritesList()) {
+      int waitMillis = batch.getAtomic() || whole.getResultsCount() == 0 ? 0 : meter.admit();
       Outcome.Builder result =
-          answeredBytes > Limits.MAX_PAGE_BYTES
+          waitMillis > 0 || answeredBytes > Limits.MAX_PAGE_BYTES
               ? Transaction.refusal(
                   OrreryException.tooLarge("The batch's answer would be over 4 MB."))
               : transaction.execute(write);
-      answeredBytes += result.getBody().size();
       if (result.getStatus() >= 400 && batch.getAtomic()) {
-        return Commit.newBuilder()
-            .setOutcome(
-                BatchOperations.failed(
-                    batch.getWritesCount(), whole.getResultsCount(), result.build()));
+        return transaction.abort(
+            BatchOperations.failed(batch.getWritesCount(), whole.getResultsCount(), result.build())
+                .toBuilder());
       }
-      // Alone it may fit. The rest wait for it, so that writes to one item stay in order.
-      boolean crowdedOut =
-          result.getStatus() == 413 && (answeredBytes > 0 || !transaction.isEmpty());
-      if (crowdedOut) {
-        return transaction.commit(padded(whole, batch, 429));
+      // Alone and later it may fit. The rest wait for it, so that writes to one item stay in order.
+      if (waitMillis > 0
+          || (result.getStatus() == 413 && (answeredBytes > 0 || !transaction.isEmpty()))) {
+        rest.setStatus(429).setRetryAfterMillis(Math.max(1, waitMillis));
+        break;
       }
-      whole.addResults(result.setMessage(Ascii.truncate(result.getMessage(), 200, "...")));
+      answeredBytes += result.getBody().size();
+      whole.addResults(
+          result
+              .setOrdinal(write.getOrdinal())
+              .setMessage(Ascii.truncate(result.getMessage(), 200, "...")));
       if (result.getStatus() >= 400 && batch.getStopOnError()) {
         break;
       }
     }
-    return transaction.commit(padded(whole, batch, 424));
-  }
-
-  private static Outcome.Builder padded(Outcome.Builder whole, ItemBatch batch, int status) {
-    return whole.addAllResults(
-        Collections.nCopies(
-            batch.getWritesCount() - whole.getResultsCount(),
-            Outcome.newBuilder().setStatus(status).build()));
+    batch.getWritesList().stream()
+        .skip(whole.getResultsCount())
+        .forEach(write -> whole.addResults(rest.setOrdinal(write.getOrdinal())));
+    return transaction.commit(whole);
   }
 
   private static Commit.Builder outcome(int status) {

@@ -4,6 +4,7 @@ import static io.orrery.model.OrreryException.badRequest;
 import static java.util.concurrent.CompletableFuture.supplyAsync;
 
 import com.google.protobuf.ByteString;
+import io.orrery.model.Charges;
 import io.orrery.model.ItemRenderer;
 import io.orrery.proto.api.PartitionKey;
 import io.orrery.proto.api.ReadItem;
@@ -71,6 +72,7 @@ final class ItemOperations {
         entrance,
         route,
         KeyDeletion.newBuilder().setEpk(epk).setKey(key).setStart(epk),
+        0,
         done);
     return done;
   }
@@ -80,6 +82,7 @@ final class ItemOperations {
       Engine.Entrance entrance,
       Route route,
       KeyDeletion.Builder step,
+      double charged,
       CompletableFuture<Response> done) {
     router
         .send(
@@ -92,7 +95,10 @@ final class ItemOperations {
             served -> {
               Outcome outcome = served.outcome();
               if (outcome.getResume().isEmpty()) {
-                done.complete(ItemWrites.status(served.response(), outcome).build());
+                done.complete(
+                    ItemWrites.status(served.response(), outcome)
+                        .setRequestCharge(Charges.rounded(charged + outcome.getCharge()))
+                        .build());
                 return;
               }
               step.setStart(outcome.getResume())
@@ -102,7 +108,7 @@ final class ItemOperations {
               // doubt.
               Request.Builder next = request.toBuilder().setRetry(true);
               next.getIdBuilder().setHigh(request.getId().getHigh() + 1);
-              deleteFrom(next.build(), entrance, route, step, done);
+              deleteFrom(next.build(), entrance, route, step, charged + outcome.getCharge(), done);
             },
             parsers)
         .exceptionally(

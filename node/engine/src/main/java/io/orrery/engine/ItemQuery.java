@@ -4,6 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import com.google.protobuf.ByteString;
+import io.orrery.model.Charges;
 import io.orrery.model.OrreryException;
 import io.orrery.proto.api.QueryOperation;
 import io.orrery.proto.api.ReadFeed;
@@ -49,10 +50,14 @@ final class ItemQuery {
   private final QueryOperation operation;
   private final Query query;
 
+  /** The halves that stand in for the range that was asked for, if any do. */
+  private final List<Route.Range> heirs;
+
   /** The latest answer of each range that was asked, by its id. */
   private final Map<String, Response.Builder> answers = new TreeMap<>();
 
   private boolean sessionLost;
+  private double charge;
 
   ItemQuery(Means means, Request request, Engine.Entrance entrance, Route route) {
     this.means = means;
@@ -63,6 +68,12 @@ final class ItemQuery {
     query =
         Query.prepare(
             operation.getText(), operation.getParameters(), route.queryTarget(), means.functions());
+    heirs =
+        operation.getSortsAcrossSplits() && query.onlySorts()
+            ? route.ranges().stream()
+                .filter(range -> range.descendsFrom(operation.getScope().getRangeId()))
+                .toList()
+            : List.of();
   }
 
   CompletableFuture<Response> start() {
@@ -102,7 +113,7 @@ final class ItemQuery {
             PAGE_TIME,
             means.cancelled());
     List<KeyRange> touched = touched(scope);
-    boolean forSdk = operation.getMode() == QueryOperation.Mode.RUN_FOR_SDK;
+    boolean forSdk = heirs.isEmpty() && operation.getMode() == QueryOperation.Mode.RUN_FOR_SDK;
     ReadFeed feed = operation.getScope();
     if (forSdk
         && !feed.getRangeId().isEmpty()
@@ -113,7 +124,7 @@ final class ItemQuery {
     if (touched.size() == 1 && !query.needsMerge()) {
       return fetch(rangeOf(touched.get(0)), page, Rows.FINAL).thenApply(this::respond);
     }
-    if (touched.size() > 1 && operation.getFanOutDisabled()) {
+    if (touched.size() > 1 && heirs.isEmpty() && operation.getFanOutDisabled()) {
       throw OrreryException.badRequest(
           "The query spans partitions. Give a partition key, or set"
               + " x-ms-documentdb-query-enablecrosspartition to true.");
@@ -138,7 +149,11 @@ final class ItemQuery {
 
   /** The keys that the request confines itself to; empty if its bounds leave none. */
   private Optional<KeyRange> scope() {
-    Span span = Span.of(operation.getScope(), route);
+    Span span =
+        heirs.isEmpty()
+            ? Span.of(operation.getScope(), route)
+            : Span.of(operation.getScope().toBuilder().clearRangeId().build(), route)
+                .within(heirs.get(0).start(), heirs.get(heirs.size() - 1).end());
     return span.isEmpty() ? Optional.empty() : Optional.of(span.keys());
   }
 
@@ -184,6 +199,7 @@ final class ItemQuery {
       throw new Refusal(page.getRefusal().toBuilder());
     }
     answers.put(served.response().getRangeId(), served.response());
+    charge += served.response().getRequestCharge();
     sessionLost |= served.response().getSessionLost();
     return new Page(
         page.getRowsList(), page.getContinuation(), QueryReports.metrics(page.getMetrics()));
@@ -194,6 +210,7 @@ final class ItemQuery {
         answers.isEmpty() ? route.response(request, 200) : Router.Served.merge(answers.values());
     return response
         .setSessionLost(sessionLost)
+        .setRequestCharge(Charges.rounded(charge))
         .addAllItems(page.rows())
         .setContinuation(page.continuation())
         .setQuery(QueryReports.message(page.metrics()).setDescending(query.ordersDescending()))

@@ -6,16 +6,17 @@ import static java.util.concurrent.CompletableFuture.supplyAsync;
 import com.google.protobuf.ByteString;
 import io.orrery.control.Catalog;
 import io.orrery.control.CatalogCache;
+import io.orrery.control.Provisions;
 import io.orrery.model.Containers;
 import io.orrery.model.Databases;
 import io.orrery.model.OrreryException;
+import io.orrery.model.Provision;
 import io.orrery.model.ResourceIds;
 import io.orrery.model.Scripts;
 import io.orrery.proto.api.QueryOperation;
 import io.orrery.proto.api.Request;
 import io.orrery.proto.api.Response;
 import io.orrery.proto.catalog.Database;
-import io.orrery.proto.peer.PartitionCall;
 import io.orrery.protocol.Topologies;
 import io.orrery.query.Page;
 import io.orrery.query.Query;
@@ -77,6 +78,16 @@ final class QueryOperations {
                   routes.in(
                       request.getTarget(),
                       route -> supplyAsync(() -> scripts(request, route), pool)));
+      case OFFERS ->
+          routes.refreshed(
+              catalog ->
+                  supplyAsync(
+                      () ->
+                          over(
+                              request,
+                              Provisions.all(catalog).stream().map(Provision::render).toList(),
+                              Response.newBuilder()),
+                      pool));
       case UNRECOGNIZED -> throw OrreryException.badRequest("The query's subject is unknown.");
     };
   }
@@ -86,11 +97,10 @@ final class QueryOperations {
     Request probe = Request.newBuilder().setTarget(request.getTarget()).build();
     CompletableFuture<Integer> total = completedFuture(0);
     for (Route.Range range : route.ranges()) {
-      PartitionCall.Builder call =
-          PartitionCall.newBuilder().setIndexProgress(route.indexPolicy().source());
+
       total =
           total.thenCombine(
-              router.send(probe, Engine.Entrance.ACCOUNT, route, range, call),
+              router.probe(probe, route, range),
               (sum, served) -> sum + served.reply().getIndexProgress());
     }
     return total.thenApply(

@@ -33,6 +33,15 @@ final class Refusal extends RuntimeException {
             .setMessage(why));
   }
 
+  static Refusal overBudget(int retryAfterMillis) {
+    return new Refusal(
+        throttled(
+                "Request rate is large: the partition has used its request units. Nothing was changed.")
+            .response
+            .toBuilder()
+            .setRetryAfterMillis(retryAfterMillis));
+  }
+
   Response response() {
     return response;
   }

@@ -3,6 +3,7 @@ package io.orrery.engine;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Suppliers;
+import com.google.common.primitives.Ints;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.UnsafeByteOperations;
 import io.orrery.model.ChangeRenderer;
@@ -30,13 +31,19 @@ import java.util.function.Supplier;
 /** What is worked out once for each version of a container: its ranges, parser and renderer. */
 final class Route {
   /** A physical partition and its bounds, in binary. */
-  record Range(Partition partition, String id, ByteString start, ByteString end) {}
+  record Range(Partition partition, String id, ByteString start, ByteString end) {
+    boolean descendsFrom(String rangeId) {
+      return partition.getParentsCount() > 0
+          && partition.getParentsList().contains(Ints.tryParse(rangeId));
+    }
+  }
 
   static final Comparator<ByteString> KEY_ORDER = ByteString.unsignedLexicographicalComparator();
 
   private final Database database;
   private final Container container;
   private final String rid;
+  private final int newestRangeId;
   private final DocumentParser parser;
   private final ItemRenderer renderer;
   private final ChangeRenderer changeRenderer;
@@ -50,6 +57,8 @@ final class Route {
     this.database = database;
     this.container = container;
     rid = ResourceIds.container(database.getNumber(), container.getNumber());
+    newestRangeId =
+        container.getPartitionsList().stream().mapToInt(Partition::getRangeId).max().orElse(0);
     parser = new DocumentParser(container.getKeyPathsList());
     renderer = new ItemRenderer(container);
     changeRenderer = new ChangeRenderer(container, renderer);
@@ -124,6 +133,11 @@ final class Route {
   /** The range that holds an effective partition key, with or without an id after it. */
   Range rangeOf(ByteString place) {
     return requireNonNull(ranges.floorEntry(place)).getValue();
+  }
+
+  /** Range ids are never reused, so the highest names the routing map, in every region alike. */
+  int newestRangeId() {
+    return newestRangeId;
   }
 
   Range range(String id) {

@@ -1,6 +1,8 @@
 package io.orrery.engine;
 
+import com.google.common.primitives.Ints;
 import io.orrery.control.ControlAgent;
+import io.orrery.model.Charges;
 import io.orrery.model.OrreryException;
 import io.orrery.proto.SessionToken;
 import io.orrery.proto.api.ConsistencyLevel;
@@ -20,6 +22,7 @@ import io.orrery.replication.Monotonic;
 import io.orrery.replication.partition.Evaluator;
 import java.security.SecureRandom;
 import java.util.Collection;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -55,7 +58,8 @@ final class Router {
                     .map(Response.Builder::getSessionToken)
                     .collect(Collectors.joining(",")));
       }
-      return first;
+      return first.setRequestCharge(
+          Charges.rounded(parts.stream().mapToDouble(Response.Builder::getRequestCharge).sum()));
     }
   }
 
@@ -69,10 +73,20 @@ final class Router {
   private final AtomicLong lastId = new AtomicLong();
   private volatile long loggedAt;
 
-  Router(ControlAgent agent, Evaluator evaluator, ScheduledExecutorService timer) {
+  Router(ControlAgent agent, Evaluator evaluator, Peers peers, ScheduledExecutorService timer) {
     this.agent = agent;
     this.evaluator = evaluator;
-    means = new Delivery.Means(agent, new Peers(agent), timer);
+    means = new Delivery.Means(agent, peers, timer);
+  }
+
+  /** Asks a partition's write leader, free of charge, how far its index is. */
+  CompletableFuture<Served> probe(Request request, Route route, Route.Range range) {
+    return send(
+        request,
+        Engine.Entrance.ACCOUNT,
+        route,
+        range,
+        PartitionCall.newBuilder().setIndexProgress(route.indexPolicy().source()));
   }
 
   RequestId idOf(Request request) {
@@ -97,15 +111,16 @@ final class Router {
     if (write) {
       call.setId(idOf(request));
     }
-    if (Policies.atLeast(level, ConsistencyLevel.SESSION) && !request.getSessionToken().isEmpty()) {
-      addSession(call, request.getSessionToken(), range);
-    }
+    int newestNamed =
+        Policies.atLeast(level, ConsistencyLevel.SESSION) && !request.getSessionToken().isEmpty()
+            ? addSession(call, request.getSessionToken(), range)
+            : 0;
     call.setLevel(level)
         .setContainerVersion(route.container().getVersion())
         .setFailOnLostSession(request.getFailOnLostSession())
         .setRetry(write && request.getRetry());
-    return new Delivery(means, request.getTarget(), range, call, entrance, write)
-        .start()
+    Delivery delivery = new Delivery(means, request.getTarget(), range, call, entrance, write);
+    return (newestNamed > route.newestRangeId() ? delivery.startOnceRefreshed() : delivery.start())
         .thenApply(
             delivered -> {
               PartitionReply reply = delivered.reply();
@@ -114,8 +129,10 @@ final class Router {
               }
               Response.Builder response = route.response(request, 200).setRangeId(range.id());
               if (reply.getRedirect() == Redirect.SESSION_LOST) {
+                // The lost write may be named by the token of a range that this one was split from.
                 throw new Refusal(
                     response
+                        .setRangeId(range.partition().getParentsCount() == 0 ? range.id() : "")
                         .setStatus(410)
                         .setSubStatus(9001)
                         .setMessage("The session token names a write that a failover lost."));
@@ -124,6 +141,8 @@ final class Router {
               return new Served(
                   reply,
                   response
+                      .setRequestCharge(
+                          Charges.rounded(reply.getCharge() + reply.getOutcome().getCharge()))
                       .setRegion(delivered.region())
                       .setSessionLost(reply.getSessionLost())
                       .setSessionToken(
@@ -158,13 +177,17 @@ final class Router {
     }
   }
 
-  private static void addSession(PartitionCall.Builder call, String header, Route.Range range) {
+  /** Returns the highest range id that the header names. */
+  private static int addSession(PartitionCall.Builder call, String header, Route.Range range) {
     try {
+      int newest = 0;
       for (SessionToken token : SessionToken.parseAll(header)) {
-        if (token.rangeId().equals(range.id())) {
+        newest = Math.max(newest, Objects.requireNonNullElse(Ints.tryParse(token.rangeId()), 0));
+        if (token.rangeId().equals(range.id()) || range.descendsFrom(token.rangeId())) {
           call.addSession(Position.newBuilder().setEpoch(token.epoch()).setLsn(token.lsn()));
         }
       }
+      return newest;
     } catch (IllegalArgumentException e) {
       throw OrreryException.badRequest(String.valueOf(e.getMessage()));
     }

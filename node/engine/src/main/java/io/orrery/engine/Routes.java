@@ -9,6 +9,7 @@ import io.orrery.model.OrreryException;
 import io.orrery.proto.api.Response;
 import io.orrery.proto.api.Target;
 import io.orrery.proto.catalog.Container;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -76,5 +77,15 @@ final class Routes {
   private static boolean isIntended(Target target, Route route) {
     return target.getIntendedContainerRid().isEmpty()
         || target.getIntendedContainerRid().equals(route.rid());
+  }
+
+  /** The target container, or those of the target database, or all. */
+  static List<Container> containers(Catalog catalog, Target target) {
+    if (!target.getContainer().isEmpty()) {
+      return List.of(catalog.requireContainer(target, false));
+    }
+    return target.getDatabase().isEmpty()
+        ? catalog.containers()
+        : catalog.containersOf(catalog.requireDatabase(target, false));
   }
 }

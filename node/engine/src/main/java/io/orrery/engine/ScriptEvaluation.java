@@ -4,6 +4,7 @@ import static io.orrery.model.OrreryException.badRequest;
 
 import com.google.common.base.CaseFormat;
 import com.google.protobuf.ByteString;
+import io.orrery.model.Charges;
 import io.orrery.model.OrreryException;
 import io.orrery.model.ResourceIds;
 import io.orrery.model.Scripts;
@@ -34,12 +35,12 @@ final class ScriptEvaluation {
   private final Transaction transaction;
   private final PartitionReads reads;
 
-  ScriptEvaluation(ScriptCall call, Route route, Evaluator.View view, Sandbox sandbox) {
+  ScriptEvaluation(ScriptCall call, Hosted hosted, Evaluator.View view, Sandbox sandbox) {
     this.call = call;
-    this.route = route;
+    route = hosted.route();
     this.sandbox = sandbox;
-    transaction = new Transaction(route, view);
-    reads = new PartitionReads(route, view.applied(), sandbox, transaction.nowSeconds());
+    transaction = new Transaction(hosted, view);
+    reads = new PartitionReads(hosted, view.applied(), sandbox, transaction.nowSeconds());
   }
 
   static OrreryException definite(OrreryException failure) {
@@ -49,6 +50,7 @@ final class ScriptEvaluation {
   }
 
   Commit.Builder run() {
+    transaction.charge(call.getEpk(), Charges.SCRIPT);
     return reads.snapshot(
         (partition, expired) -> {
           String link =
@@ -62,8 +64,8 @@ final class ScriptEvaluation {
               Outcome.Builder outcome = call.hasProcedure() ? procedure(run) : write(run);
               return transaction.commit(outcome.setScriptLog(run.log()));
             } catch (OrreryException failure) {
-              return Commit.newBuilder()
-                  .setOutcome(Transaction.refusal(definite(failure)).setScriptLog(run.log()));
+              return transaction.abort(
+                  Transaction.refusal(definite(failure)).setScriptLog(run.log()));
             }
           }
         });

@@ -3,6 +3,7 @@ package io.orrery.engine;
 import static io.orrery.model.OrreryException.badRequest;
 
 import com.google.protobuf.ByteString;
+import io.orrery.model.Charges;
 import io.orrery.model.OrreryException;
 import io.orrery.proto.api.ReadFeed;
 import io.orrery.proto.api.Request;
@@ -106,6 +107,13 @@ final class ScriptStore implements Store {
       Page page =
           Query.prepare(text, parameters, route.queryTarget(), functions)
               .run(reads.live(partition.reader(), expired, written::contains), request);
+      transaction.charge(
+          call.getEpk(),
+          Charges.search(
+              request.continuation().isEmpty(),
+              page.metrics().retrievedDocuments(),
+              page.metrics().retrievedBytes(),
+              page.metrics().indexEntries()));
       return Response.newBuilder()
           .setStatus(200)
           .addAllItems(page.rows())

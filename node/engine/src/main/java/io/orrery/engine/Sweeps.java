@@ -12,6 +12,7 @@ import io.orrery.proto.log.Outcome;
 import io.orrery.proto.peer.KeyDeletion;
 import io.orrery.query.index.Lookups;
 import io.orrery.query.index.PartitionReader;
+import io.orrery.query.index.StoredItem;
 import io.orrery.replication.partition.Evaluator;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -24,8 +25,8 @@ final class Sweeps {
 
   private Sweeps() {}
 
-  static Commit.Builder deleteKey(KeyDeletion step, Route route, Evaluator.View view) {
-    Transaction transaction = new Transaction(route, view);
+  static Commit.Builder deleteKey(KeyDeletion step, Hosted hosted, Evaluator.View view) {
+    Transaction transaction = new Transaction(hosted, view);
     ByteString epk = step.getEpk();
     Predicate<Item> doomed =
         item -> step.getThroughLsn() == 0 || item.getLsn() <= step.getThroughLsn();
@@ -35,12 +36,15 @@ final class Sweeps {
                 partition -> {
                   try (PartitionReader.ItemCursor items =
                       partition.items(step.getStart(), Span.ofKey(epk).end())) {
-                    for (int seen = 0; items.next() != null; seen++) {
+                    StoredItem next;
+                    for (int seen = 0; (next = items.next()) != null; seen++) {
                       if (seen == STEP_ITEMS
+                          || (seen > 0 && hosted.meter().admit() > 0)
                           || !transaction.discard(
                               epk, items.place().substring(epk.size()), step.getKey(), doomed)) {
                         return items.place();
                       }
+                      transaction.charge(epk, transaction.price(next.item()));
                     }
                     return ByteString.EMPTY;
                   }
@@ -48,12 +52,13 @@ final class Sweeps {
     return transaction.commit(Outcome.newBuilder().setStatus(200).setResume(resume));
   }
 
-  static Commit.@Nullable Builder purgeExpired(Route route, Evaluator.View view) {
+  static Commit.@Nullable Builder purgeExpired(Hosted hosted, Evaluator.View view) {
+    Route route = hosted.route();
     TimeToLive ttl = route.ttl();
     if (!ttl.isOn()) {
       return null;
     }
-    Transaction transaction = new Transaction(route, view);
+    Transaction transaction = new Transaction(hosted, view);
     long now = transaction.nowSeconds();
     Commit.Builder commit =
         view.applied()
@@ -70,7 +75,8 @@ final class Sweeps {
                                 requireNonNull(partition.itemAt(entry.place())).item().getBody());
                     ByteString id = ByteString.copyFromUtf8(item.id());
                     ByteString epk = entry.place().substring(0, entry.place().size() - id.size());
-                    if (!view.isHeld(epk)
+                    if (hosted.span().contains(epk)
+                        && !view.isHeld(epk)
                         && !transaction.discard(
                             epk, id, item.key(), latest -> ttl.hasExpired(latest, now))) {
                       break;

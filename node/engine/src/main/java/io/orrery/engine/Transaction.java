@@ -2,6 +2,7 @@ package io.orrery.engine;
 
 import com.google.common.base.Ascii;
 import com.google.protobuf.ByteString;
+import io.orrery.model.Charges;
 import io.orrery.model.ItemRenderer;
 import io.orrery.model.Limits;
 import io.orrery.model.OrreryException;
@@ -50,6 +51,7 @@ final class Transaction {
   /** An item as it is stored and as it will be; either may be absent. */
   private record Edit(@Nullable Item before, @Nullable Item after, PartitionKey key, int bytes) {}
 
+  private final Hosted hosted;
   private final Route route;
   private final Evaluator.View view;
   private final long now;
@@ -59,9 +61,11 @@ final class Transaction {
   private BiConsumer<ByteString, @Nullable Item> listener = (place, item) -> {};
   private int writtenBytes;
   private int replacedBytes;
+  private double charge;
 
-  Transaction(Route route, Evaluator.View view) {
-    this.route = route;
+  Transaction(Hosted hosted, Evaluator.View view) {
+    this.hosted = hosted;
+    route = hosted.route();
     this.view = view;
     now = TimeUnit.MILLISECONDS.toSeconds(view.nowMillis());
   }
@@ -87,11 +91,31 @@ final class Transaction {
   }
 
   Outcome.Builder execute(ItemWrite write) {
+    Outcome.Builder outcome;
     try {
-      return attempt(write);
+      outcome = attempt(write);
     } catch (OrreryException why) {
-      return refusal(why);
+      outcome = refusal(why);
     }
+    charge(write.getItem().getEpk(), Math.max(Charges.LEAST, outcome.getCharge()));
+    return outcome.setCharge((float) Math.max(Charges.LEAST, outcome.getCharge()));
+  }
+
+  /** Work is paid for even if the transaction comes to nothing. */
+  void charge(ByteString epk, double units) {
+    charge += units;
+    hosted.meter().charge(epk, units);
+  }
+
+  /** Of creating or deleting an item. A replace costs twice as much. */
+  float price(Item item) {
+    return (float)
+        Charges.write(
+            item.getBody().size(), route.indexPolicy().terms(item), item.getUniqueCount());
+  }
+
+  Commit.Builder abort(Outcome.Builder outcome) {
+    return Commit.newBuilder().setOutcome(outcome.setCharge((float) charge));
   }
 
   /**
@@ -106,7 +130,7 @@ final class Transaction {
 
   /** The net effect: an item that was written twice has one mutation. */
   Commit.Builder commit(Outcome.Builder outcome) {
-    Commit.Builder commit = Commit.newBuilder().setOutcome(outcome);
+    Commit.Builder commit = abort(outcome);
     edits.forEach(
         (key, edit) -> {
           Item before = edit.before();
@@ -160,10 +184,14 @@ final class Transaction {
     }
     return switch (kind) {
       case READ ->
-          excluded ? about(stored).setStatus(304) : about(stored).setBody(stored.getBody());
+          excluded
+              ? about(stored).setStatus(304)
+              : about(stored)
+                  .setBody(stored.getBody())
+                  .setCharge((float) Charges.read(stored.getBody().size()));
       case DELETE -> {
         requireRoom(edit(key, stored, null, write.getKey()));
-        yield Outcome.newBuilder().setStatus(204);
+        yield Outcome.newBuilder().setStatus(204).setCharge(price(stored));
       }
       case PATCH -> {
         ItemWrite patched = Patches.apply(write, stored, route);
@@ -175,6 +203,9 @@ final class Transaction {
   }
 
   private Outcome.Builder put(Key key, @Nullable Item stored, ItemWrite write, long number) {
+    if (stored == null || write.getBody().size() > stored.getBody().size()) {
+      requireQuota(key.epk());
+    }
     write.getUniqueList().forEach(term -> requireFree(term, key));
     Item.Builder next =
         Item.newBuilder()
@@ -190,7 +221,17 @@ final class Transaction {
     Item item = next.build();
     requireRoom(edit(key, stored, item, PartitionKey.getDefaultInstance()));
     write.getUniqueList().forEach(term -> termHolders.put(term, key.id()));
-    return about(item);
+    return about(item)
+        .setCharge(price(item) * (stored != null && stored.getNumber() == number ? 2 : 1));
+  }
+
+  private void requireQuota(ByteString epk) {
+    long limit = hosted.quotas().keyBytes();
+    if (view.applied().itemBytes() > limit
+        && view.applied().exceeds(epk, Span.ofKey(epk).end(), limit)) {
+      throw new OrreryException(
+          403, 1014, "Partition key reached maximum size of " + limit + " bytes.");
+    }
   }
 
   private void requireFree(ByteString term, Key taker) {

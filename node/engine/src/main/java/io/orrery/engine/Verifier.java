@@ -2,7 +2,6 @@ package io.orrery.engine;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.orrery.control.Catalog;
 import io.orrery.control.ControlAgent;
 import io.orrery.proto.api.AdminResponse;
 import io.orrery.proto.api.Nothing;
@@ -57,7 +56,7 @@ final class Verifier {
     return routes.refreshed(
         catalog -> {
           List<CompletableFuture<PartitionDigests>> partitions = new ArrayList<>();
-          for (Container container : containers(catalog, target)) {
+          for (Container container : Routes.containers(catalog, target)) {
             Route route = routes.route(catalog, container);
             Target named =
                 Target.newBuilder()
@@ -74,15 +73,6 @@ final class Verifier {
                           .setAdmin(AdminResponse.newBuilder().addAllDigests(digests))
                           .build());
         });
-  }
-
-  private static List<Container> containers(Catalog catalog, Target target) {
-    if (!target.getContainer().isEmpty()) {
-      return List.of(catalog.requireContainer(target, false));
-    }
-    return target.getDatabase().isEmpty()
-        ? catalog.containers()
-        : catalog.containersOf(catalog.requireDatabase(target, false));
   }
 
   private CompletableFuture<PartitionDigests> digests(

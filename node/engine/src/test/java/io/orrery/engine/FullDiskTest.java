@@ -10,6 +10,7 @@ import io.orrery.proto.api.ConsistencyLevel;
 import io.orrery.proto.api.Response;
 import io.orrery.proto.api.WriteItem;
 import io.orrery.replication.Folders;
+import io.orrery.replication.Quotas;
 import io.orrery.replication.Tuning;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -120,6 +121,7 @@ class FullDiskTest {
         usual.logMaxBytes(),
         usual.checkpointBytes(),
         usual.rebuildAfter(),
-        freeBytes);
+        freeBytes,
+        Quotas.DEFAULT);
   }
 }

@@ -10,6 +10,7 @@ import io.orrery.proto.api.ConsistencyLevel;
 import io.orrery.proto.api.NodeStatus;
 import io.orrery.proto.api.Response;
 import io.orrery.replication.Folders;
+import io.orrery.replication.Quotas;
 import io.orrery.replication.Tuning;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -32,7 +33,8 @@ class NodeLossTest {
           1L << 30,
           1 << 20,
           Duration.ofSeconds(3),
-          Tuning.DEFAULT.minFreeBytes());
+          Tuning.DEFAULT.minFreeBytes(),
+          Quotas.DEFAULT);
 
   @TempDir Path folder;
 

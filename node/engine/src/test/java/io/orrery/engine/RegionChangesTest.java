@@ -14,6 +14,7 @@ import io.orrery.proto.api.Request;
 import io.orrery.proto.api.Response;
 import io.orrery.proto.api.WriteItem;
 import io.orrery.replication.Folders;
+import io.orrery.replication.Quotas;
 import io.orrery.replication.Tuning;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -30,7 +31,8 @@ class RegionChangesTest {
           1 << 20,
           4 << 20,
           Duration.ofSeconds(60),
-          Tuning.DEFAULT.minFreeBytes());
+          Tuning.DEFAULT.minFreeBytes(),
+          Quotas.DEFAULT);
 
   @TempDir Path folder;
 

@@ -5,6 +5,7 @@ import io.orrery.proto.api.Policy;
 import io.orrery.proto.catalog.NodeInfo;
 import io.orrery.proto.catalog.NodeRole;
 import io.orrery.replication.NodeResources;
+import io.orrery.replication.Quotas;
 import io.orrery.replication.Tuning;
 import io.orrery.replication.net.PeerCertificate;
 import java.io.IOException;
@@ -37,6 +38,7 @@ final class TestCluster implements AutoCloseable {
             .setMaxStalenessSeconds(5);
     Duration wan = Duration.ZERO;
     Tuning tuning = Tuning.DEFAULT;
+    Quotas quotas = new Quotas(false, Quotas.DEFAULT.partitionBytes(), Quotas.DEFAULT.keyBytes());
 
     Shape regions(String... names) {
       regions = List.of(names);
@@ -68,6 +70,11 @@ final class TestCluster implements AutoCloseable {
 
     Shape tuning(Tuning limits) {
       tuning = limits;
+      return this;
+    }
+
+    Shape quotas(Quotas limits) {
+      quotas = limits;
       return this;
     }
 
@@ -135,7 +142,7 @@ final class TestCluster implements AutoCloseable {
               peer.key(),
               shape.wan,
               true,
-              shape.tuning);
+              shape.tuning.with(shape.quotas));
       running.put(name, ClusterNode.start(settings, resources));
     } catch (IOException e) {
       throw new UncheckedIOException(e);

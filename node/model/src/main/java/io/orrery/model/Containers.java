@@ -11,6 +11,7 @@ import io.orrery.proto.catalog.Partition;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.stream.Collectors;
 
 /** Containers and their partition key ranges as Cosmos DB's JSON. */
 public final class Containers {
@@ -80,7 +81,11 @@ public final class Containers {
         .text("minInclusive", partition.getMinInclusive())
         .text("maxExclusive", partition.getMaxExclusive())
         .text("status", "online")
-        .json("parents", "[]")
+        .json(
+            "parents",
+            partition.getParentsList().stream()
+                .map(parent -> "\"" + parent + "\"")
+                .collect(Collectors.joining(",", "[", "]")))
         .text("_rid", rid)
         .text("_self", link(container) + "pkranges/" + rid + "/")
         .text("_etag", etag(container))

@@ -33,6 +33,11 @@ public final class ResourceIds {
     return text(containerBytes(CONTAINER_BYTES, database, container));
   }
 
+  /** An offer has the low three bytes of its database's or container's number. */
+  static String offer(int owner) {
+    return text(ByteBuffer.allocate(3).put((byte) (owner >> 16)).putShort((short) owner));
+  }
+
   /** Tells whether the path segment after "dbs" is a rid rather than a name. */
   public static boolean isDatabase(String segment) {
     return segment.length() == 8 && segment.endsWith("==") && bytes(segment).length > 0;

@@ -21,7 +21,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The caller creates it once the previous leader's lease has been waited out, feeds it events
  * from one thread at a time, and calls {@link #advance} after them and every few tens of
- * milliseconds.
+ * milliseconds. Once the partition has been split, it must not be told of that or any later
+ * topology.
  */
 public final class PartitionProtocol {
   private static final int MAX_QUEUED_BYTES = 32 << 20;
@@ -212,7 +213,10 @@ public final class PartitionProtocol {
   /** Drops the change log up to an LSN that is no higher than {@link #mustKeepAbove}. */
   public void trim(long throughLsn) {
     ReplicaState tail = log.tail();
-    if (throughLsn > tail.getTrimmedLsn() && throughLsn <= mustKeepAbove()) {
+    // Replicas fork at any time after a seal, and must all start alike.
+    if (throughLsn > tail.getTrimmedLsn()
+        && throughLsn <= mustKeepAbove()
+        && !Splits.seals(tail.getRule(), seat.partition())) {
       log.add(Step.newBuilder().setSenderEpoch(tail.getFence()).setTrimThrough(throughLsn).build());
     }
   }
@@ -246,8 +250,11 @@ public final class PartitionProtocol {
     return logged.getVersion() > authority.topology().getVersion() ? logged : authority.topology();
   }
 
+  /** A sealed partition serves nothing either: for all it knows, its halves take writes already. */
   private boolean takingOver() {
-    return promotion != null || (writer != null && !writer.open());
+    return promotion != null
+        || (writer != null && !writer.open())
+        || Splits.seals(topology(), seat.partition());
   }
 
   private long globalLsn() {

@@ -19,6 +19,9 @@ public final class Supervisor {
   /** A planned failover that has not drained within this many leases is called off. */
   private static final int HANDOVER_LEASES = 4;
 
+  /** Likewise a split. */
+  private static final int SPLIT_LEASES = 4;
+
   private final long startedAt;
   private final Map<String, Long> lastGrantedFrom = new HashMap<>();
   private final Set<String> revoked = new HashSet<>();
@@ -65,6 +68,11 @@ public final class Supervisor {
     Optional<Topology> removal = remove(topology, regions, now);
     if (removal.isPresent() || !topology.getHandoverTo().isEmpty()) {
       return removal.or(() -> handOver(topology, regions, now));
+    }
+    if (topology.hasSplit()) {
+      return now - seenAt > SPLIT_LEASES * Topologies.leaseNanos(topology)
+          ? Optional.of(Topologies.next(topology).build())
+          : Optional.empty();
     }
     return changePolicy(topology, regions, now).or(() -> admit(topology, regions, now));
   }

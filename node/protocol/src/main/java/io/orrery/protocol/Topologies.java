@@ -58,9 +58,9 @@ public final class Topologies {
     return TimeUnit.MILLISECONDS.toNanos(topology.getLeaseMillis());
   }
 
-  /** Starts the next version. */
+  /** Starts the next version, which ends any split. */
   public static Topology.Builder next(Topology topology) {
-    return topology.toBuilder().setVersion(topology.getVersion() + 1);
+    return topology.toBuilder().setVersion(topology.getVersion() + 1).clearSplit();
   }
 
   /** The next version, with one region changed. */

@@ -66,9 +66,9 @@ final class Writer {
     return History.epoch(log.applied()) >= since;
   }
 
-  /** A planned failover has ended the log. */
+  /** A planned failover or a split has ended the log. */
   boolean sealed() {
-    return !rule.getHandoverTo().isEmpty();
+    return !rule.getHandoverTo().isEmpty() || Splits.seals(rule, seat.partition());
   }
 
   boolean strong() {

@@ -75,6 +75,11 @@ public final class Query {
     return plan.needsMerge();
   }
 
+  /** Whether {@link #runMergeable} sorts, with continuations that {@link #runMerged} reads too. */
+  public boolean onlySorts() {
+    return !plan.ordering().isEmpty() && !SdkPlan.mergesParts(plan);
+  }
+
   /** Whether it sorts ties from the newest item to the oldest. */
   public boolean ordersDescending() {
     return plan.innermost().ordering().descends();

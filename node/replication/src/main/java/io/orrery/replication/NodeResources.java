@@ -44,6 +44,9 @@ public final class NodeResources implements AutoCloseable {
           TimeUnit.SECONDS,
           new LinkedBlockingQueue<>(MAX_QUEUED_SCRIPTS),
           threads("script"));
+  private final ScheduledExecutorService background =
+      new ScheduledThreadPoolExecutor(
+          1, threads("background"), new ThreadPoolExecutor.DiscardPolicy());
   private final Map<Class<?>, AutoCloseable> extras = new ConcurrentHashMap<>();
   private final ScheduledThreadPoolExecutor timer =
       new ScheduledThreadPoolExecutor(1, threads("timer"), new ThreadPoolExecutor.DiscardPolicy());
@@ -87,6 +90,11 @@ public final class NodeResources implements AutoCloseable {
     return timer;
   }
 
+  /** One thread, for long work that is in no hurry. */
+  public ScheduledExecutorService background() {
+    return background;
+  }
+
   public StorageBudget storage() {
     return storage;
   }
@@ -95,6 +103,7 @@ public final class NodeResources implements AutoCloseable {
   @Override
   public void close() {
     timer.shutdownNow();
+    background.shutdownNow();
     readers.shutdown();
     scripts.shutdown();
     for (AutoCloseable extra : extras.values()) {

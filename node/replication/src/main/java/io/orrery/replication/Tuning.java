@@ -10,13 +10,26 @@ import java.time.Duration;
  * @param checkpointBytes how much a replica applies before it checkpoints and purges its Raft log
  * @param rebuildAfter how long a node is silent before its replicas are rebuilt elsewhere
  * @param minFreeBytes the free disk space below which a node refuses writes
+ * @param quotas what partitions are held to
  */
 public record Tuning(
     Duration logRetention,
     long logMaxBytes,
     long checkpointBytes,
     Duration rebuildAfter,
-    long minFreeBytes) {
+    long minFreeBytes,
+    Quotas quotas) {
   public static final Tuning DEFAULT =
-      new Tuning(Duration.ofHours(24), 1L << 30, 64L << 20, Duration.ofSeconds(60), 128L << 20);
+      new Tuning(
+          Duration.ofHours(24),
+          1L << 30,
+          64L << 20,
+          Duration.ofSeconds(60),
+          128L << 20,
+          Quotas.DEFAULT);
+
+  public Tuning with(Quotas other) {
+    return new Tuning(
+        logRetention, logMaxBytes, checkpointBytes, rebuildAfter, minFreeBytes, other);
+  }
 }

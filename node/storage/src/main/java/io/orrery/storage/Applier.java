@@ -29,6 +29,10 @@ import org.rocksdb.WriteBatch;
 
 /** Turns the steps of one Raft entry into one atomic write. Leaders and followers share it. */
 final class Applier implements AutoCloseable {
+  /* One step of shedding holds up the next entry for a few milliseconds. */
+  private static final int SHED_BYTES = 512 << 10;
+  private static final int SHED_ITEM_BYTES = 1 << 10;
+
   private final Rocks rocks;
   private final IndexWriter indexWriter;
   private final WriteBatch batch = new WriteBatch();
@@ -70,6 +74,25 @@ final class Applier implements AutoCloseable {
       case TRIM_THROUGH -> stored.setLogStartOffset(logged(after.getTrimmedLsn()).getEndOffset());
       case ACTION_NOT_SET -> {}
     }
+  }
+
+  ByteString shed(ByteString start, ByteString end) throws RocksDBException {
+    List<byte[]> keys = new ArrayList<>();
+    int[] bytes = {0};
+    rocks.scan(
+        rocks.records,
+        null,
+        Keys.itemBound(start),
+        Keys.itemBound(end),
+        (key, value) -> {
+          indexWriter.change(Keys.place(key), Rocks.parse(Item.parser(), value), null);
+          keys.add(key);
+          return (bytes[0] += value.length + SHED_ITEM_BYTES) < SHED_BYTES;
+        });
+    for (byte[] key : keys) {
+      delete(key);
+    }
+    return bytes[0] < SHED_BYTES ? end : Keys.place(keys.get(keys.size() - 1));
   }
 
   /** Adds the record of how far the replica has got, and returns it. */

@@ -1,5 +1,7 @@
 package io.orrery.storage;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.protobuf.ByteString;
 import com.google.protobuf.MessageLite;
 import com.google.protobuf.Parser;
@@ -24,7 +26,9 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
+import org.rocksdb.Range;
 import org.rocksdb.ReadOptions;
+import org.rocksdb.SizeApproximationFlag;
 import org.rocksdb.Snapshot;
 
 /** Reads a replica's items, conflicts and request outcomes. Any thread may use it. */
@@ -41,12 +45,16 @@ public final class Records {
 
   private static final int PAGE_ITEMS = 1000;
 
+  /** Below this, RocksDB's estimate of a size is too coarse. */
+  private static final int COUNTED_BYTES = 16 << 20;
+
   private final Rocks rocks;
   private final Supplier<StoredState> applied;
   private final AtomicReference<Lookups.Floors> floors =
       new AtomicReference<>(Lookups.Floors.none());
   private final ChangeLog log;
   private volatile Coverage coverage;
+  private volatile long itemBytes;
 
   Records(Rocks rocks, Supplier<StoredState> applied) {
     this.rocks = rocks;
@@ -60,8 +68,40 @@ public final class Records {
     return coverage;
   }
 
-  void setCoverage(Coverage latest) {
+  void onApplied(Coverage latest, long bytes) {
     coverage = latest;
+    itemBytes = bytes;
+  }
+
+  /** The size of the items' bodies. */
+  public long itemBytes() {
+    return itemBytes;
+  }
+
+  /** Whether the items between two places take up more than a size; roughly, if that is large. */
+  public boolean exceeds(ByteString start, ByteString end, long bytes) {
+    if (bytes <= COUNTED_BYTES) {
+      long[] counted = {0};
+      rocks.scan(
+          rocks.records,
+          null,
+          Keys.itemBound(start),
+          Keys.itemBound(end),
+          (key, value) -> (counted[0] += value.length) <= bytes);
+      return counted[0] > bytes;
+    }
+    return rocks.use(
+        db -> {
+          try (org.rocksdb.Slice from = new org.rocksdb.Slice(Keys.itemBound(start));
+              org.rocksdb.Slice to = new org.rocksdb.Slice(Keys.itemBound(end))) {
+            return db.getApproximateSizes(
+                        rocks.records,
+                        List.of(new Range(from, to)),
+                        SizeApproximationFlag.INCLUDE_FILES,
+                        SizeApproximationFlag.INCLUDE_MEMTABLES)[0]
+                > bytes;
+          }
+        });
   }
 
   public ChangeLog log() {
@@ -79,7 +119,7 @@ public final class Records {
       long nowSeconds,
       int most,
       BiFunction<IndexedPartition, List<Lookups.Entry>, T> reader) {
-    Lookups.Floors known = floors.get();
+    Lookups.Floors known = requireNonNull(floors.get());
     long lsn = appliedLsn();
     return read(
         partition -> {

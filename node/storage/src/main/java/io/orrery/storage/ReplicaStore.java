@@ -1,5 +1,6 @@
 package io.orrery.storage;
 
+import com.google.protobuf.ByteString;
 import io.orrery.proto.log.Proposal;
 import io.orrery.proto.log.ReplicaState;
 import io.orrery.proto.log.Step;
@@ -49,6 +50,7 @@ public final class ReplicaStore implements AutoCloseable {
     records = new Records(rocks, () -> applied);
     indexWriter =
         new IndexWriter(rocks.keys(rocks.index, Keys.FIRST, budget.read), records.coverage());
+    records.onApplied(indexWriter.coverage(), rocks.use(db -> indexWriter.itemBytes()));
   }
 
   public Records records() {
@@ -83,7 +85,7 @@ public final class ReplicaStore implements AutoCloseable {
    * Applies a Raft entry. Returns false, on every replica alike, for a proposal that was evaluated
    * on another state than this one or whose sender has been fenced; that changes no record.
    */
-  public boolean apply(long term, long index, Proposal proposal) {
+  public synchronized boolean apply(long term, long index, Proposal proposal) {
     StoredState before = applied;
     List<ReplicaState> states = outcomes(before, proposal);
     boolean accepted = !states.isEmpty();
@@ -101,7 +103,9 @@ public final class ReplicaStore implements AutoCloseable {
                 long chain = accepted ? proposal.getId() : before.getProposal();
                 StoredState after = applier.finish(term, index, chain, state);
                 announce(state, applier.lastRemovalLsn(), rewinding);
+                long bytes = indexWriter.itemBytes();
                 applier.write(db);
+                records.onApplied(indexWriter.coverage(), bytes);
                 long expiry = applier.earliestExpiry();
                 if (rewinding || expiry != Long.MAX_VALUE) {
                   records.lowerFloors(
@@ -109,11 +113,14 @@ public final class ReplicaStore implements AutoCloseable {
                 }
                 return after;
               });
-      records.setCoverage(indexWriter.coverage());
+
       if (rewinding) {
         countRewind();
       }
       applier.digests().forEach(digests);
+      if (steps.stream().anyMatch(step -> step.getCommit().getFlush())) {
+        startFlush();
+      }
     }
     return accepted;
   }
@@ -146,6 +153,47 @@ public final class ReplicaStore implements AutoCloseable {
     StoredState flushed = flushedState(folder, rocks.budget);
     dropLogFilesBelow(flushed.getReplica().getTrimmedLsn());
     return flushed;
+  }
+
+  /**
+   * Makes a folder that a new Raft group can start from, as if the given entry had brought it to
+   * this store's state. Returns that state.
+   */
+  public ReplicaState fork(Path folder, long term, long index) {
+    StoredState start =
+        checkpoint(folder).toBuilder()
+            .setRaftTerm(term)
+            .setRaftIndex(index)
+            .clearProposal()
+            .build();
+    try (Rocks fork = new Rocks(folder, rocks.budget);
+        FlushOptions wait = new FlushOptions().setWaitForFlush(true)) {
+      return fork.use(
+          db -> {
+            db.put(rocks.budget.write, Keys.STATE, start.toByteArray());
+            db.flush(wait, List.of(fork.records, fork.changeLog, fork.index));
+            return start.getReplica();
+          });
+    }
+  }
+
+  /**
+   * Removes some of the items between two places, which a split has given to the other half. No
+   * read asks for them, so each replica does this by itself, outside the log.
+   *
+   * @return the place to go on from, or the end
+   */
+  public synchronized ByteString shed(ByteString start, ByteString end) {
+    try (Applier applier = new Applier(rocks, indexWriter, applied)) {
+      return rocks.use(
+          db -> {
+            ByteString resume = applier.shed(start, end);
+            long bytes = indexWriter.itemBytes();
+            applier.write(db);
+            records.onApplied(indexWriter.coverage(), bytes);
+            return resume;
+          });
+    }
   }
 
   @Override

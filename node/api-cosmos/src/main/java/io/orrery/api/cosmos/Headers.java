@@ -43,6 +43,8 @@ final class Headers {
   static final AsciiString FEED_FORMAT = cached("x-ms-cosmos-changefeed-wire-format-version");
   static final AsciiString SCRIPT_LOG = cached("x-ms-documentdb-script-log-results");
   static final AsciiString WANTS_SCRIPT_LOG = cached("x-ms-documentdb-script-enable-logging");
+  static final AsciiString MIN_THROUGHPUT = cached("x-ms-cosmos-min-throughput");
+  static final AsciiString OFFER_PENDING = cached("x-ms-offer-replace-pending");
   static final AsciiString ENABLE_FAN_OUT = cached("x-ms-documentdb-query-enablecrosspartition");
   static final AsciiString INDEX_METRICS = cached("x-ms-cosmos-index-utilization");
   static final AsciiString INDEX_PROGRESS =

@@ -6,6 +6,7 @@ import org.jspecify.annotations.Nullable;
 enum ResourceKind {
   ACCOUNT(null, "", ""),
   DATABASE(ACCOUNT, "dbs", "Databases"),
+  OFFER(ACCOUNT, "offers", "Offers"),
   CONTAINER(DATABASE, "colls", "DocumentCollections"),
   ITEM(CONTAINER, "docs", "Documents"),
   RANGE(CONTAINER, "pkranges", "PartitionKeyRanges"),

@@ -68,7 +68,7 @@ record ResourcePath(List<String> segments, ResourceKind kind, boolean byRid) {
         kind == ResourceKind.OPERATION
             ? segments.subList(0, 4)
             : isFeed() ? segments.subList(0, segments.size() - 1) : segments;
-    return byRid
+    return byRid || (kind == ResourceKind.OFFER && !isFeed())
         ? resource.get(resource.size() - 1).toLowerCase(Locale.ROOT)
         : String.join("/", resource);
   }
@@ -93,7 +93,6 @@ record ResourcePath(List<String> segments, ResourceKind kind, boolean byRid) {
   private static OrreryException notServed(String segment) {
     return switch (segment) {
       case "addresses" -> unsupported("direct mode: set the client to gateway mode");
-      case "offers" -> unsupported("reading or changing throughput (offers)");
 
       case "users", "permissions" -> unsupported("users and permissions");
       case "attachments", "media" -> unsupported("attachments");

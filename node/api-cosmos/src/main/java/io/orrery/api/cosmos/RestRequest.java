@@ -14,11 +14,13 @@ import io.netty.util.AsciiString;
 import io.orrery.model.BatchBody;
 import io.orrery.model.OrreryException;
 import io.orrery.model.PartitionKeys;
+import io.orrery.model.Provision;
 import io.orrery.model.QueryBody;
 import io.orrery.model.Throughputs;
 import io.orrery.proto.api.Batch;
 import io.orrery.proto.api.ConflictOperation;
 import io.orrery.proto.api.Nothing;
+import io.orrery.proto.api.OfferOperation;
 import io.orrery.proto.api.Page;
 import io.orrery.proto.api.PartitionKey;
 import io.orrery.proto.api.QueryOperation;
@@ -67,6 +69,7 @@ record RestRequest(HttpRequest http, ResourcePath path) {
       case ACCOUNT -> request.setReadAccount(only(Action.READ, action)).build();
       case DATABASE -> request.setDatabase(resourceOperation(action, body)).build();
       case CONTAINER -> request.setContainer(resourceOperation(action, body)).build();
+      case OFFER -> request.clearTarget().setOffer(offerOperation(action, body)).build();
       case RANGE -> request.setReadRanges(only(Action.LIST, action)).build();
       case CONFLICT -> request.setConflict(conflictOperation(action)).build();
       case ITEM -> itemOperation(request, action, body).build();
@@ -106,6 +109,8 @@ record RestRequest(HttpRequest http, ResourcePath path) {
     return query
         .setScope(readFeed())
         .setScriptKind(scriptKind())
+        // Its pipeline loops for ever when a sort meets a 410.
+        .setSortsAcrossSplits(header(HttpHeaderNames.USER_AGENT).contains("azure-cosmos-js"))
         .setFanOutDisabled(!flag(Headers.ENABLE_FAN_OUT) && !has(Headers.PARTITION_KEY))
         .setMode(
             flag(Headers.IS_QUERY_PLAN)
@@ -117,6 +122,7 @@ record RestRequest(HttpRequest http, ResourcePath path) {
               case CONFLICT -> QueryOperation.Subject.CONFLICTS;
               case CONTAINER -> QueryOperation.Subject.CONTAINERS;
               case DATABASE -> QueryOperation.Subject.DATABASES;
+              case OFFER -> QueryOperation.Subject.OFFERS;
               case PROCEDURE, TRIGGER, FUNCTION -> QueryOperation.Subject.SCRIPTS;
               default -> throw methodNotAllowed();
             });
@@ -250,6 +256,17 @@ record RestRequest(HttpRequest http, ResourcePath path) {
             .setId(path.child())
             .setUpsert(flag(Headers.IS_UPSERT))
             .setOperation(resourceOperation(action, body)));
+  }
+
+  private OfferOperation.Builder offerOperation(Action action, ByteString body) {
+    OfferOperation.Builder offer = OfferOperation.newBuilder().setRid(path.database());
+    return switch (action) {
+      case LIST -> offer.setList(page());
+      case READ -> offer.setRead(Nothing.getDefaultInstance());
+      case REPLACE ->
+          offer.setReplace(Provision.parse(body)).setIfMatch(header(HttpHeaderNames.IF_MATCH));
+      default -> throw methodNotAllowed();
+    };
   }
 
   private ScriptKind scriptKind() {

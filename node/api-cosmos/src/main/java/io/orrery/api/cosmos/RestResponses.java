@@ -15,6 +15,7 @@ import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpVersion;
 import io.netty.util.AsciiString;
 import io.orrery.engine.QueryReports;
+import io.orrery.model.Charges;
 import io.orrery.model.JsonText;
 import io.orrery.model.PercentEncoding;
 import io.orrery.proto.api.QueryReport;
@@ -25,11 +26,6 @@ import java.util.concurrent.ThreadLocalRandom;
 /** Translates the engine's responses into HTTP. */
 final class RestResponses {
   private static final int GUID_LENGTH = 36;
-
-  /** Orrery does not meter requests, but SDKs expect every response to carry a charge. */
-  private static final AsciiString NOMINAL_READ_CHARGE = AsciiString.cached("1");
-
-  private static final AsciiString NOMINAL_WRITE_CHARGE = AsciiString.cached("5");
 
   private RestResponses() {}
 
@@ -49,7 +45,12 @@ final class RestResponses {
       http = plain(response, allocator);
     }
     HttpHeaders headers = http.headers();
-    headers.add(Headers.REQUEST_CHARGE, reads ? NOMINAL_READ_CHARGE : NOMINAL_WRITE_CHARGE);
+    headers.add(Headers.REQUEST_CHARGE, charge(response));
+    if (response.hasOffer()) {
+      headers
+          .addInt(Headers.MIN_THROUGHPUT, response.getOffer().getMinimum())
+          .add(Headers.OFFER_PENDING, Boolean.toString(response.getOffer().getPending()));
+    }
     addUnlessEmpty(headers, HttpHeaderNames.ETAG, response.getEtag());
     addUnlessEmpty(headers, Headers.CONTINUATION, response.getContinuation());
     addUnlessEmpty(headers, Headers.SESSION_TOKEN, response.getSessionToken());
@@ -152,7 +153,7 @@ final class RestResponses {
           new JsonText()
               .number("statusCode", result.getStatus())
               .number("subStatusCode", result.getSubStatus())
-              .json("requestCharge", NOMINAL_WRITE_CHARGE.toString());
+              .json("requestCharge", charge(result));
       if (!result.getEtag().isEmpty()) {
         head.text("eTag", result.getEtag());
       }
@@ -175,7 +176,9 @@ final class RestResponses {
   private static String ownerPath(ResourcePath path, Response response) {
     String database = path.byRid() ? response.getDatabase() : path.database();
     String container = path.byRid() ? response.getContainer() : path.container();
-    if (database.isEmpty() || path.kind() == ResourceKind.DATABASE) {
+    if (database.isEmpty()
+        || path.kind() == ResourceKind.DATABASE
+        || path.kind() == ResourceKind.OFFER) {
       return "";
     }
     String owner = "dbs/" + PercentEncoding.encode(database);
@@ -197,5 +200,13 @@ final class RestResponses {
     if (!value.isEmpty()) {
       headers.add(name, value);
     }
+  }
+
+  /** SDKs expect a charge even for what no budget pays for, such as reading the catalog. */
+  private static String charge(Response response) {
+    return Double.toString(
+        response.getRequestCharge() == 0 && response.getStatus() < 400
+            ? Charges.LEAST
+            : response.getRequestCharge());
   }
 }

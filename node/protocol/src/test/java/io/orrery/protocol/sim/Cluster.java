@@ -8,7 +8,9 @@ import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Everything in one run: the nodes, their Raft groups, the control plane and the checkers. */
@@ -33,6 +35,7 @@ final class Cluster {
   private final List<Place> dataPlaces = new ArrayList<>();
   private final Map<Place, List<Node>> nodes = new EnumMap<>(Place.class);
   private final Map<Place, List<RaftGroup>> groups = new EnumMap<>(Place.class);
+  private final Map<Integer, Long> splitIds = new TreeMap<>();
   private long lastId;
 
   Cluster(Scheduler scheduler, Setup setup, Coverage coverage) {
@@ -96,7 +99,7 @@ final class Cluster {
   List<Partition> partitions() {
     List<Partition> partitions = new ArrayList<>();
     for (int i = 0; i < trees.size(); i++) {
-      Partition.Builder partition = Partition.newBuilder().setId(i);
+      Partition.Builder partition = Partition.newBuilder().setId(idOf(i));
       for (Place place : regions()) {
         partition.addSets(group(place, i).set);
       }
@@ -107,7 +110,11 @@ final class Cluster {
 
   /** Clients reach every region whatever is cut, and may pick a leader that has been deposed. */
   void call(Place place, int partition, long delay, Consumer<Leader> request) {
-    List<Leader> leaders = group(place, partition).leaders();
+    List<Leader> leaders =
+        nodes(place).stream()
+            .flatMap(node -> node.leaders.stream())
+            .filter(leader -> leader.group.partition == partition)
+            .toList();
     if (!leaders.isEmpty()) {
       Leader leader = scheduler.pick(leaders);
       leader.after(delay, () -> request.accept(leader));
@@ -127,8 +134,30 @@ final class Cluster {
     groups.put(
         place,
         IntStream.range(0, trees.size())
-            .mapToObj(partition -> new RaftGroup(this, place, partition, nextId()))
-            .toList());
+            .mapToObj(
+                partition ->
+                    new RaftGroup(this, place, partition, nextId(), tree(partition).emptyStore()))
+            .collect(Collectors.toCollection(ArrayList::new)));
+  }
+
+  long idOf(int partition) {
+    return splitIds.getOrDefault(partition, (long) partition);
+  }
+
+  /** Starts new groups from the sealed ones, as the control plane commits the split. */
+  void split(long id) {
+    int partition =
+        IntStream.range(0, trees.size()).filter(each -> idOf(each) == id).findFirst().orElseThrow();
+    splitIds.put(partition, trees.size() + nextId());
+    coverage.hit(Coverage.Path.SPLIT);
+    for (Place place : regions()) {
+      RaftGroup parent = group(place, partition);
+      Invariant.HALVES_START_FROM_THE_WHOLE_LOG.require(
+          parent.store().head() == tree(partition).newest(),
+          () -> place + " forked at " + parent.store().head());
+      parent.retire(topology().getVersion());
+      groups(place).set(partition, new RaftGroup(this, place, partition, nextId(), parent.store()));
+    }
   }
 
   void crash(Node node) {

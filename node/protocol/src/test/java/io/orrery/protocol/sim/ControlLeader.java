@@ -8,7 +8,9 @@ import io.orrery.proto.catalog.Topology;
 import io.orrery.proto.peer.Heartbeat;
 import io.orrery.protocol.Observations;
 import io.orrery.protocol.RegionView;
+import io.orrery.protocol.Splits;
 import io.orrery.protocol.Supervisor;
+import io.orrery.protocol.Topologies;
 import io.orrery.protocol.sim.Coverage.Path;
 import java.util.List;
 
@@ -89,7 +91,7 @@ final class ControlLeader {
       RegionView[] views = new RegionView[Place.values().length];
       supervisor
           .decide(topology, region -> view(views, region, now), now)
-          .ifPresent(next -> propose(next, () -> {}));
+          .ifPresentOrElse(next -> propose(next, () -> {}), this::finishSplit);
     }
     node.after(TICK, this::tick);
   }
@@ -108,6 +110,13 @@ final class ControlLeader {
             node.after(cluster.scheduler.millis(0, 2_000), () -> control.retire(this));
           }
         });
+  }
+
+  private void finishSplit() {
+    Splits.forked(topology, partitions, observations)
+        .ifPresent(
+            parent ->
+                propose(Topologies.next(topology).build(), () -> cluster.split(parent.getId())));
   }
 
   private void onCommitted() {

@@ -4,6 +4,7 @@ import static io.orrery.protocol.sim.Scheduler.MILLI;
 
 import io.orrery.proto.catalog.Topology;
 import io.orrery.proto.peer.Heartbeat;
+import io.orrery.protocol.Splits;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -87,8 +88,13 @@ final class ControlPlane {
   void commit(Topology next, Runnable alongside) {
     scheduler.trace(() -> "control commits " + Traces.line(next));
     cluster.appointments.onCommitted(committed, next);
+    Topology before = committed;
     committed = next;
     alongside.run();
+    if (before.hasSplit()
+        && cluster.partitions().stream().anyMatch(p -> Splits.seals(before, p.getId()))) {
+      cluster.coverage.hit(Coverage.Path.SPLIT_CALLED_OFF);
+    }
     for (int partition = 0; partition < cluster.setup.partitions(); partition++) {
       cluster.promises.requireMembersHoldStrongWrites(partition);
     }
@@ -116,6 +122,7 @@ final class ControlPlane {
   private void sendHeartbeat(Node node, ControlLeader leader) {
     Heartbeat.Builder draft = Heartbeat.newBuilder().setNode(node.info);
     node.leaders.forEach(partitionLeader -> draft.addLeaders(partitionLeader.report()));
+    cluster.groups(node.place).forEach(group -> group.reportFork(node, draft));
     Heartbeat heartbeat = draft.build();
     long askedAt = node.clock();
     Node relay = relay(node.place, leader.node.place);

@@ -24,6 +24,7 @@ enum Invariant {
   ONLY_LOST_WRITES_BECOME_CONFLICTS,
   NO_MESSAGE_STORM,
   /** After healing, by a deadline: every region is a member with the same log, and writes work. */
+  HALVES_START_FROM_THE_WHOLE_LOG,
   THE_CLUSTER_RECOVERS,
   ACKNOWLEDGED_WRITES_ARE_IN_THE_LOG_OR_THE_CONFLICTS_FEED;
 

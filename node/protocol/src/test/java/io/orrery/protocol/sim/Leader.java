@@ -51,7 +51,7 @@ final class Leader implements Effects {
     long id = scheduler.between(1, Long.MAX_VALUE / 2);
     protocol =
         new PartitionProtocol(
-            new Seat(group.partition, group.place.region, 1, id, node::clock, this),
+            new Seat(group.id, group.place.region, 1, id, node::clock, this),
             applied.state(),
             Store.ledger(() -> store, cluster.setup.pageSize()),
             node.authority());
@@ -84,6 +84,9 @@ final class Leader implements Effects {
   }
 
   void onAuthority(Authority authority) {
+    if (group.isRetiredOn(node)) {
+      close();
+    }
     handle(() -> protocol.onAuthority(authority));
   }
 
@@ -142,7 +145,7 @@ final class Leader implements Effects {
         to,
         () -> {
           for (Leader leader : to.leaders) {
-            if (leader.group.partition == group.partition) {
+            if (leader.group.id == group.id) {
               leader.receive(node, message);
             }
           }

@@ -23,7 +23,8 @@ final class Nemesis {
     FORCED_FAILOVER,
     CHANGE_POLICY,
     ADD_OR_REMOVE_REGION,
-    LOSE_DISKS
+    LOSE_DISKS,
+    SPLIT
   }
 
   private final Cluster cluster;
@@ -88,6 +89,7 @@ final class Nemesis {
                   : network.cutOneWay(other, place));
       case SLOW_LINK ->
           scheduler.after(duration, network.slow(place, other, scheduler.millis(50, 2_500)));
+      case SPLIT -> operator.split(scheduler.below(cluster.setup.partitions()));
       case CRASH_NODE -> crash(scheduler.pick(nodes), duration);
       case CRASH_REGION -> nodes.forEach(node -> crash(node, duration));
       case PAUSE_NODE -> scheduler.pick(cluster.allNodes()).pause(duration);

@@ -3,7 +3,9 @@ package io.orrery.protocol.sim;
 import io.orrery.proto.api.Membership;
 import io.orrery.proto.api.Policy;
 import io.orrery.proto.catalog.Region;
+import io.orrery.proto.catalog.Split;
 import io.orrery.proto.catalog.Topology;
+import io.orrery.protocol.Splits;
 import io.orrery.protocol.Topologies;
 import io.orrery.protocol.sim.Coverage.Path;
 
@@ -33,6 +35,15 @@ final class Operator {
         && leader != null
         && !leader.heardCopying(target)
         && propose(next.setForceTo(target.region).build(), () -> {});
+  }
+
+  boolean split(int partition) {
+    Topology topology = cluster.topology();
+    return Splits.mayBegin(topology)
+        && propose(
+            Splits.begin(
+                topology, Split.newBuilder().setPartition(cluster.idOf(partition)).build()),
+            () -> {});
   }
 
   boolean change(Policy policy) {

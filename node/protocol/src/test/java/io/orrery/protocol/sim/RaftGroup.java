@@ -4,8 +4,11 @@ import static io.orrery.protocol.sim.Scheduler.MILLI;
 
 import io.orrery.proto.catalog.Replica;
 import io.orrery.proto.catalog.ReplicaSet;
+import io.orrery.proto.catalog.Topology;
 import io.orrery.proto.log.Step;
+import io.orrery.proto.peer.Heartbeat;
 import io.orrery.protocol.Leases;
+import io.orrery.protocol.Splits;
 import io.orrery.protocol.sim.Coverage.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,6 +19,10 @@ final class RaftGroup {
   static final long LEADER_LEASE = 200 * MILLI;
 
   final int partition;
+
+  /** Changes when the partition is split. The simulation follows the half that keeps the items. */
+  final long id;
+
   final Place place;
   final ReplicaSet set;
 
@@ -27,18 +34,22 @@ final class RaftGroup {
   private @Nullable Node elected;
   private List<Step> uncommitted = List.of();
   private boolean dissolved;
+  private long retiredIn = Long.MAX_VALUE;
 
-  RaftGroup(Cluster cluster, Place place, int partition, long group) {
+  RaftGroup(Cluster cluster, Place place, int partition, long group, Store seed) {
+    id = cluster.idOf(partition);
     this.cluster = cluster;
     this.place = place;
     this.partition = partition;
     scheduler = cluster.scheduler;
     nodes = cluster.nodes(place);
-    store = cluster.tree(partition).emptyStore();
+    store = seed;
     ReplicaSet.Builder replicas = ReplicaSet.newBuilder().setRegion(place.region).setGroup(group);
     for (Node node : nodes) {
       replicas.addReplicas(
-          Replica.newBuilder().setSerial(replicas.getReplicasCount()).setNode(node.toString()));
+          Replica.newBuilder()
+              .setSerial(group * nodes.size() + replicas.getReplicasCount())
+              .setNode(node.toString()));
     }
     set = replicas.build();
     scheduler.after(0, this::watch);
@@ -46,6 +57,22 @@ final class RaftGroup {
 
   Store store() {
     return store;
+  }
+
+  void reportFork(Node node, Heartbeat.Builder heartbeat) {
+    Topology rule = store.state().getRule();
+    if (Splits.seals(rule, id)) {
+      heartbeat.putForks(set.getReplicas(nodes.indexOf(node)).getSerial(), rule.getVersion());
+    }
+  }
+
+  /** The group goes on, on each node, until that has heard of the topology that replaces it. */
+  void retire(long version) {
+    retiredIn = version;
+  }
+
+  boolean isRetiredOn(Node node) {
+    return node.authority().topology().getVersion() >= retiredIn;
   }
 
   /** The leaders that believe they lead, deposed ones included. */
@@ -63,7 +90,8 @@ final class RaftGroup {
 
   /** Starts a new term. The old leader is not told for a while. */
   void elect() {
-    List<Node> voters = nodes.stream().filter(Node::running).toList();
+    List<Node> voters =
+        nodes.stream().filter(node -> node.running() && !isRetiredOn(node)).toList();
     if (dissolved || voters.size() <= nodes.size() / 2) {
       return;
     }
@@ -87,7 +115,7 @@ final class RaftGroup {
     winner.afterOnOwnClock(
         won == 1 ? 0 : Leases.outlasting(LEADER_LEASE),
         () -> {
-          if (term == won) {
+          if (term == won && !isRetiredOn(winner)) {
             new Leader(cluster, this, winner, won, inherited).start();
           }
         });
@@ -155,7 +183,7 @@ final class RaftGroup {
     if (elected == null || !elected.running()) {
       elect();
     }
-    if (!dissolved) {
+    if (!dissolved && !nodes.stream().allMatch(this::isRetiredOn)) {
       scheduler.after(scheduler.millis(200, 700), this::watch);
     }
   }

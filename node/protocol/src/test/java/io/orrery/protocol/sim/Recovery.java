@@ -52,6 +52,7 @@ final class Recovery {
   private boolean whole() {
     Topology topology = cluster.topology();
     if (topology.hasTarget()
+        || topology.hasSplit()
         || !topology.getHandoverTo().isEmpty()
         || !topology.getForceTo().isEmpty()) {
       return false;

@@ -98,6 +98,21 @@ class ScenarioTest {
     assertThat(run.cluster.topology().getEpoch()).isEqualTo(1);
   }
 
+  @RepeatedTest(3 * SEEDS)
+  void theWriteRegionIsLostAtAnyMomentOfASplit() {
+    Script run = new Script(seed, policy(STRONG)).underLoad();
+    Entry before = run.complete(run.newWrite(), 1);
+    run.within(1, "the split is accepted", () -> run.operator.split(0));
+    run.scheduler.runFor(seed * 25 * MILLI);
+    run.network.isolate(WEST);
+
+    assertThat(run.complete(run.newWrite(), 10).holds(before)).isTrue();
+    run.within(6, "another region writes", () -> run.cluster.writeRegion() != WEST);
+    assertThat(run.coverage.count(Path.SPLIT) + run.coverage.count(Path.SPLIT_CALLED_OFF))
+        .isEqualTo(1);
+    run.recover();
+  }
+
   @RepeatedTest(SEEDS)
   void aRetryAcrossAFailoverGetsTheFirstOutcome() {
     Script run = new Script(seed, policy(STRONG));

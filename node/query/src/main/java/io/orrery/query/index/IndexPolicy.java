@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.protobuf.ByteString;
 import io.orrery.model.PolicyPath;
 import io.orrery.proto.catalog.Container;
+import io.orrery.proto.log.Item;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -197,5 +198,10 @@ public final class IndexPolicy {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /** How many index entries an item has, counting repeated values in an array. */
+  public int terms(Item item) {
+    return new Extractor(this, item).entries().size();
   }
 }

@@ -1,5 +1,7 @@
 package io.orrery.query.index;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.primitives.Longs;
 import com.google.protobuf.ByteString;
 import io.orrery.proto.log.IndexState;
@@ -37,6 +39,9 @@ public final class IndexWriter {
 
   private static final int KEPT_COUNTS = 512;
 
+  /** The size of the items is kept like the count of a path. */
+  private static final long BYTES = IndexPath.ROOT_ID + 1;
+
   private final KeySpace stored;
   private final Map<Long, Count> counts = new HashMap<>();
   private List<Change> changes = new ArrayList<>();
@@ -52,6 +57,12 @@ public final class IndexWriter {
     return coverage;
   }
 
+  /** The size of the items' bodies, with the changes so far. */
+  public long itemBytes() {
+    count(0, BYTES);
+    return requireNonNull(counts.get(BYTES)).value;
+  }
+
   /** An item is created, replaced or deleted. */
   public void change(ByteString place, @Nullable Item before, @Nullable Item after) {
     if (before != null && after != null && before.getNumber() != after.getNumber()) {
@@ -59,6 +70,10 @@ public final class IndexWriter {
       change(place, null, after);
       return;
     }
+    count(
+        (after == null ? 0 : after.getBody().size())
+            - (before == null ? 0 : before.getBody().size()),
+        BYTES);
     if (before != null) {
       Lookups.entries(place, before, (key, value) -> changes.add(new Change(key, null)));
     }

@@ -12,6 +12,7 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Random;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a partition from two key spaces of one moment: its items by place, and its index. */
@@ -19,6 +20,9 @@ public final class IndexedPartition implements PartitionReader {
   // One step of a rebuild holds up the partition's writes for some tens of milliseconds at most.
   private static final int STEP_ITEMS = 500;
   private static final int STEP_BYTES = 1 << 20;
+
+  /** An item's number has the id of the range that created it above this many bits. */
+  public static final int RUN_BITS = 40;
 
   final KeySpace items;
   final KeySpace index;
@@ -71,6 +75,34 @@ public final class IndexedPartition implements PartitionReader {
       }
     }
     return state.build();
+  }
+
+  /** The places of up to {@code most} items, spread over their numbers. Some may repeat. */
+  public List<ByteString> sample(int most) {
+    List<ByteString> places = new ArrayList<>();
+    byte[] end = IndexKeys.directory(Long.MAX_VALUE);
+    try (KeySpace.Walk walk = index.walk(IndexKeys.directory(0), end)) {
+      // Each ancestor's numbers form one run, far from the others.
+      List<long[]> runs = new ArrayList<>();
+      for (long from = 0; walk.seek(IndexKeys.directory(from)); ) {
+        long first = IndexKeys.number(walk.key());
+        from = ((first >>> RUN_BITS) + 1) << RUN_BITS;
+        walk.seekBefore(IndexKeys.directory(from));
+        runs.add(new long[] {first, IndexKeys.number(walk.key()) + 1});
+      }
+      long numbers = runs.stream().mapToLong(run -> run[1] - run[0]).sum();
+      long stride = Math.max(1, (numbers + most - 1) / most);
+      // Seeded, so that it is repeatable, and uneven, so that it does not fall in step with the
+      // writers.
+      Random jitter = new Random(numbers);
+      for (long[] run : runs) {
+        for (long number = run[0]; number < run[1]; number += stride) {
+          walk.seek(IndexKeys.directory(Math.min(run[1] - 1, number + jitter.nextLong(stride))));
+          places.add(IndexKeys.place(walk.value()));
+        }
+      }
+    }
+    return places;
   }
 
   @Override

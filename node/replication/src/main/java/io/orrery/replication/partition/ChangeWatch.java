@@ -18,18 +18,24 @@ import java.util.function.LongSupplier;
 final class ChangeWatch {
   private static final int MAX_WAITING = 4096;
 
-  private record Waiter(
-      PartitionCall call,
-      CompletableFuture<PartitionReply> reply,
-      PartitionReply nothing,
-      long deadline) {}
+  private static final class Watch {
+    final PartitionCall call;
+    final CompletableFuture<PartitionReply> reply;
+    final long deadline;
+
+    Watch(PartitionCall call, CompletableFuture<PartitionReply> reply, long deadline) {
+      this.call = call;
+      this.reply = reply;
+      this.deadline = deadline;
+    }
+  }
 
   private final ReadPath reads;
   private final LongSupplier appliedLsn;
   private final ScheduledExecutorService timer;
 
-  /** By identity. Whoever removes a waiter deals with it. */
-  private final Map<CompletableFuture<PartitionReply>, Waiter> waiting = new ConcurrentHashMap<>();
+  /** Each with the empty answer that it last got. Whoever removes one deals with it. */
+  private final Map<Watch, PartitionReply> waiting = new ConcurrentHashMap<>();
 
   ChangeWatch(ReadPath reads, LongSupplier appliedLsn, ScheduledExecutorService timer) {
     this.reads = reads;
@@ -39,56 +45,54 @@ final class ChangeWatch {
 
   void serve(PartitionCall call, CompletableFuture<PartitionReply> reply) {
     long nanos = TimeUnit.MILLISECONDS.toNanos(call.getChanges().getWaitMillis());
-    long deadline = Monotonic.now() + nanos;
-    ScheduledFuture<?> alarm = timer.schedule(() -> giveUp(reply), nanos, TimeUnit.NANOSECONDS);
+    Watch watch = new Watch(call, reply, Monotonic.now() + nanos);
+    ScheduledFuture<?> alarm = timer.schedule(() -> giveUp(watch), nanos, TimeUnit.NANOSECONDS);
     reply.whenComplete((done, failure) -> alarm.cancel(false));
-    read(call, reply, deadline);
+    read(watch, call);
   }
 
   /** Follows every applied entry. */
   void wake() {
-    if (!waiting.isEmpty()) {
-      waiting.values().forEach(this::readIfBehind);
-    }
+    waiting.forEach(this::readIfBehind);
   }
 
-  private void read(PartitionCall call, CompletableFuture<PartitionReply> reply, long deadline) {
+  private void read(Watch watch, PartitionCall call) {
     CompletableFuture<PartitionReply> attempt = new CompletableFuture<>();
     reads.serve(call, attempt);
     attempt.whenComplete(
         (answer, failure) -> {
           if (failure != null) {
-            reply.completeExceptionally(failure);
+            watch.reply.completeExceptionally(failure);
           } else if (!foundNothing(answer) || waiting.size() >= MAX_WAITING) {
-            reply.complete(answer);
+            watch.reply.complete(answer);
           } else {
-            hold(new Waiter(call, reply, answer, deadline));
+            hold(watch, answer);
           }
         });
   }
 
-  private void hold(Waiter waiter) {
-    waiting.put(waiter.reply(), waiter);
-    if (Monotonic.now() >= waiter.deadline()) {
-      giveUp(waiter.reply());
+  private void hold(Watch watch, PartitionReply nothing) {
+    waiting.put(watch, nothing);
+    if (Monotonic.now() >= watch.deadline) {
+      giveUp(watch);
     } else {
-      readIfBehind(waiter);
+      readIfBehind(watch, nothing);
     }
   }
 
-  private void readIfBehind(Waiter waiter) {
-    long position = waiter.nothing().getChangePage().getLsn();
-    if (appliedLsn.getAsLong() > position && waiting.remove(waiter.reply(), waiter)) {
-      PartitionCall.Builder again = waiter.call().toBuilder();
+  private void readIfBehind(Watch watch, PartitionReply nothing) {
+    long position = nothing.getChangePage().getLsn();
+    if (appliedLsn.getAsLong() > position && waiting.remove(watch, nothing)) {
+      PartitionCall.Builder again = watch.call.toBuilder();
       again.getChangesBuilder().setAfterLsn(position);
-      read(again.build(), waiter.reply(), waiter.deadline());
+      read(watch, again.build());
     }
   }
 
-  private void giveUp(CompletableFuture<PartitionReply> reply) {
-    Waiter waiter = waiting.remove(reply);
-    if (waiter != null) {
-      reply.complete(waiter.nothing());
+  private void giveUp(Watch watch) {
+    PartitionReply nothing = waiting.remove(watch);
+    if (nothing != null) {
+      watch.reply.complete(nothing);
     }
   }
 

@@ -46,7 +46,8 @@ public interface Evaluator {
 
   /**
    * Decides a write, once, on the write region's leader. The result has an outcome, and what to
-   * change, if anything. A script is evaluated on a thread of its own, and again if it gives 503.
+   * change, if anything. 429 and 503 are not outcomes: the sender may try again. A script is
+   * evaluated on a thread of its own.
    */
   Commit.Builder evaluate(PartitionCall call, View view);
 

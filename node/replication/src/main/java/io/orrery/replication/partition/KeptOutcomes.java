@@ -1,5 +1,7 @@
 package io.orrery.replication.partition;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.protobuf.ByteString;
 import io.orrery.proto.log.Commit;
 import io.orrery.proto.log.Mutation;
@@ -53,7 +55,7 @@ final class KeptOutcomes {
             part.getBodyInCommit()
                 ? part.toBuilder()
                     .clearBodyInCommit()
-                    .setBody(written.get(part.getItemNumber()))
+                    .setBody(requireNonNull(written.get(part.getItemNumber())))
                     .build()
                 : part);
   }
@@ -62,6 +64,7 @@ final class KeptOutcomes {
     return Outcome.newBuilder()
         .setStatus(outcome.getStatus())
         .setLsn(outcome.getLsn())
+        .setCharge(outcome.getCharge())
         .setForgotten(true)
         .build();
   }

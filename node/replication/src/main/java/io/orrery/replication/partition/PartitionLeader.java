@@ -27,7 +27,6 @@ import java.util.function.Supplier;
 final class PartitionLeader implements Effects {
   private static final SecureRandom RANDOM = new SecureRandom();
 
-  private final PartitionContext context;
   private final RaftReplica raft;
   private final ReplicaStore store;
   private final long term;
@@ -48,15 +47,16 @@ final class PartitionLeader implements Effects {
       RaftReplica raft,
       ReplicaStore store,
       long term,
+      Authority authority,
       Runnable poke) {
-    this.context = context;
+
     this.raft = raft;
     this.store = store;
     this.term = term;
     this.poke = poke;
     PeerNetwork network = context.raft().network();
     mail = new RegionMail(network, partition);
-    authority = context.authority().get();
+    this.authority = authority;
     StoredState applied = store.applied();
     lastProposal = applied.getProposal();
     Partition placed = partition.get();
@@ -103,7 +103,7 @@ final class PartitionLeader implements Effects {
    * Catches up with the store, Raft and the control plane, and does what is due. Returns false if
    * what this leader believes pending may be wrong, in which case it must be closed.
    */
-  boolean advance() {
+  boolean advance(Authority latest) {
     // Read first: a failure reported after the entry was applied is still a failure of the term.
     boolean failed = proposalFailed;
     long applied = store.applied().getProposal();
@@ -119,7 +119,7 @@ final class PartitionLeader implements Effects {
     if (confirmedAt != 0) {
       protocol.onConfirmed(confirmedAt + RaftReplica.LEASE_NANOS);
     }
-    Authority latest = context.authority().get();
+
     if (!latest.equals(authority)) {
       authority = latest;
       protocol.onAuthority(latest);

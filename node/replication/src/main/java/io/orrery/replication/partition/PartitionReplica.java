@@ -10,6 +10,7 @@ import io.orrery.proto.peer.PartitionCall;
 import io.orrery.proto.peer.PartitionReply;
 import io.orrery.proto.peer.PartitionReply.Redirect;
 import io.orrery.proto.peer.RegionMessage;
+import io.orrery.protocol.Authority;
 import io.orrery.protocol.ReadWindow;
 import io.orrery.protocol.ReplicaSets;
 import io.orrery.replication.Mailbox;
@@ -22,6 +23,7 @@ import io.orrery.storage.ReplicaStore;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -38,14 +40,22 @@ public final class PartitionReplica implements HostedReplica {
 
   private static final int MAX_BACKLOG = 16_384;
   private static final long RESTART_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
+
+  /** With nothing to do for this long, a replica lets most ticks pass: a node may have hundreds. */
+  private static final long QUIET_NANOS = TimeUnit.SECONDS.toNanos(5);
+
+  private static final long QUIET_TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
   private static final long REPORT_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
   private final PartitionContext context;
   private final long group;
+  private final long serial;
   private final Mailbox mailbox;
   private final PartitionState state;
   private final ReadPath reads;
   private final ChangeWatch watch;
+  private final Fork fork;
+  private final Shedding shedding;
   private final RaftReplica raft;
   private final AtomicReference<Throwable> failure = new AtomicReference<>();
   private final AtomicBoolean tickDue = new AtomicBoolean();
@@ -53,6 +63,8 @@ public final class PartitionReplica implements HostedReplica {
   private volatile ReadWindow window = ReadWindow.CLOSED;
   private volatile @Nullable LeaderReport report;
   private volatile boolean running;
+  private volatile long busyAt = Monotonic.now();
+  private long tickedAt;
   private @Nullable PartitionLeader leader;
   private long electedTerm;
   private long takeOverAt;
@@ -68,6 +80,9 @@ public final class PartitionReplica implements HostedReplica {
     Events events = new Events();
     mailbox = new Mailbox(resources.workers(), this::advance, events::onFailure);
     state = new PartitionState(folder, resources, events::onApplied, events::onFailure);
+    fork = new Fork(folder, partition.getId(), state::store, context);
+    shedding = new Shedding(partition, state::store, resources.background(), events::onFailure);
+    serial = self.getSerial();
     reads = new ReadPath(events, context.evaluator(), resources);
     watch = new ChangeWatch(reads, () -> state.store().records().appliedLsn(), resources.timer());
     RaftProfile profile =
@@ -113,6 +128,7 @@ public final class PartitionReplica implements HostedReplica {
 
   /** Tells the replica of the catalog's latest placement. */
   public void place(Partition latest) {
+    busyAt = Monotonic.now();
     partition = latest;
     mailbox.poke();
   }
@@ -129,13 +145,40 @@ public final class PartitionReplica implements HostedReplica {
 
   /** The digest taken at a marker; empty, with or without a problem, while there is none. */
   public ReplicaDigest digestAt(long lsn) {
-    return state.digestAt(lsn);
+    return lsn > shedding.doneAt()
+        ? state.digestAt(lsn)
+        : ReplicaDigest.newBuilder()
+            .setProblem("the replica has yet to drop the other half of a split")
+            .build();
+  }
+
+  /** The version of the topology whose seal this replica holds a fork of, or zero. */
+  public long forkedVersion() {
+    return fork.version();
+  }
+
+  /** Whether this replica leads in the write region. */
+  public boolean writes() {
+    return window.writing();
+  }
+
+  /** The size of its items; empty while some of them are the other half's. */
+  public OptionalLong itemBytes() {
+    return shedding.isDone()
+        ? OptionalLong.of(state.store().records().itemBytes())
+        : OptionalLong.empty();
   }
 
   @Override
   public void tick() {
-    tickDue.set(true);
-    mailbox.poke();
+    long now = Monotonic.now();
+    if (now - busyAt < QUIET_NANOS
+        || now - tickedAt >= QUIET_TICK_NANOS
+        || raft.leaderNode().isEmpty()) {
+      tickedAt = now;
+      tickDue.set(true);
+      mailbox.poke();
+    }
   }
 
   @Override
@@ -149,9 +192,11 @@ public final class PartitionReplica implements HostedReplica {
     CompletableFuture.runAsync(this::stepDown, mailbox).join();
     raft.close();
     state.close();
+    fork.await();
   }
 
   private void asLeader(CompletableFuture<PartitionReply> reply, Consumer<PartitionLeader> action) {
+    busyAt = Monotonic.now();
     if (!running || raft.leadingTerm() == 0) {
       reply.complete(notLeader());
     } else if (mailbox.backlog() >= MAX_BACKLOG) {
@@ -181,19 +226,25 @@ public final class PartitionReplica implements HostedReplica {
       stepDown();
       return;
     }
+    Authority authority = context.authorityOver(partition.getId()).orElse(null);
+    if (authority == null) {
+      stepDown();
+      return;
+    }
     long term = raft.leadingTerm();
-    if (leader != null && (leader.term() != term || !leader.advance())) {
+    if (leader != null && (leader.term() != term || !leader.advance(authority))) {
       stepDown();
       takeOverAt = Math.max(takeOverAt, Monotonic.now() + RESTART_NANOS);
     }
     if (leader == null && term != 0) {
-      takeOver(term);
+      takeOver(term, authority);
     }
     if (leader != null) {
       window = leader.protocol().window();
       refreshReport(leader);
     }
     watch.wake();
+    fork.advance(authority.topology());
     if (tickDue.getAndSet(false)) {
       ReplicaSets.in(partition, context.raft().network().self().getRegion())
           .filter(set -> set.getGroup() == group)
@@ -205,14 +256,25 @@ public final class PartitionReplica implements HostedReplica {
     raft.tick(set);
     if (!context.raft().diskFull()) {
       state.flushIfIdle(Monotonic.now());
+      shedding.advance();
     }
     // Only a node in touch with the control plane knows that its placement is current.
     if (leader != null && context.authority().get().leaseUntil() > Monotonic.now()) {
+      String preferred = set.getReplicas(0).getNode();
+      if (set.getYieldingTerm() == leader.term()) {
+        raft.handOver(preferred::equals);
+      }
+      // A leader that removed itself would leave the group to an election by timeout.
+      if (set.getRetiringList().stream().anyMatch(replica -> replica.getSerial() == serial)) {
+        raft.handOver(
+            node ->
+                set.getReplicasList().stream().anyMatch(replica -> replica.getNode().equals(node)));
+      }
       raft.reconfigure(set);
     }
   }
 
-  private void takeOver(long term) {
+  private void takeOver(long term, Authority authority) {
     if (electedTerm != term) {
       long wait = raft.takeoverNanos(term);
       electedTerm = term;
@@ -221,7 +283,8 @@ public final class PartitionReplica implements HostedReplica {
     }
     if (Monotonic.now() >= takeOverAt) {
       leader =
-          new PartitionLeader(context, () -> partition, raft, state.store(), term, mailbox::poke);
+          new PartitionLeader(
+              context, () -> partition, raft, state.store(), term, authority, mailbox::poke);
       mailbox.poke();
     }
   }
@@ -248,6 +311,7 @@ public final class PartitionReplica implements HostedReplica {
               .protocol()
               .report()
               .setGroup(group)
+              .setBytes(state.store().records().itemBytes())
               .setTerm(current.term())
               .addAllVoters(raft.voters())
               .build();
@@ -261,7 +325,10 @@ public final class PartitionReplica implements HostedReplica {
     // Both also fire while the constructor is still opening the replica.
 
     void onApplied() {
-      if (running && raft.leadingTerm() != 0) {
+      busyAt = Monotonic.now();
+      if (running
+          && (raft.leadingTerm() != 0
+              || state.store().applied().getReplica().getRule().hasSplit())) {
         mailbox.poke();
       }
     }

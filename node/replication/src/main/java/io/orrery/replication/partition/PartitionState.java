@@ -113,16 +113,7 @@ final class PartitionState implements ReplicatedState {
     Path replaced = folder.resolveSibling("data.old");
     Folders.delete(restored);
     Folders.delete(replaced);
-    Files.createDirectories(restored);
-    for (Path file : Folders.list(checkpoint)) {
-      Path target = restored.resolve(file.getFileName());
-      if (file.toString().endsWith(".sst")) {
-        Files.createLink(target, file);
-      } else if (!file.toString().endsWith(".md5")) {
-        Files.copy(file, target);
-      }
-    }
-    Folders.syncTree(restored);
+    link(checkpoint, restored);
     store.close();
     Folders.move(folder, replaced);
     Folders.move(restored, folder);
@@ -133,6 +124,20 @@ final class PartitionState implements ReplicatedState {
   @Override
   public void close() {
     store.close();
+  }
+
+  /** Makes a durable copy of a closed store, sharing the files that never change. */
+  static void link(Path store, Path copy) throws IOException {
+    Files.createDirectories(copy);
+    for (Path file : Folders.list(store)) {
+      Path target = copy.resolve(file.getFileName());
+      if (file.toString().endsWith(".sst")) {
+        Files.createLink(target, file);
+      } else if (!file.toString().endsWith(".md5")) {
+        Files.copy(file, target);
+      }
+    }
+    Folders.syncTree(copy);
   }
 
   private ReplicaStore open() {

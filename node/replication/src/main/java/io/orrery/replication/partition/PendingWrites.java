@@ -7,6 +7,7 @@ import io.orrery.proto.log.Item;
 import io.orrery.proto.log.Mutation;
 import io.orrery.proto.log.Outcome;
 import io.orrery.proto.log.ReplicaState;
+import io.orrery.query.index.IndexedPartition;
 import io.orrery.replication.WallClock;
 import io.orrery.storage.Records;
 import java.util.ArrayDeque;
@@ -44,7 +45,7 @@ final class PendingWrites implements Evaluator.View {
     this.tail = tail;
     this.clock = clock;
     // The range in the high bits keeps numbers apart across a container's partitions.
-    lastItemNumber = new AtomicLong((long) rangeId << 40);
+    lastItemNumber = new AtomicLong((long) rangeId << IndexedPartition.RUN_BITS);
   }
 
   void add(Commit commit) {

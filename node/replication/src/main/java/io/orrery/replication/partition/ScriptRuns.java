@@ -160,11 +160,11 @@ final class ScriptRuns {
             .filter(write -> write.call().getRetry())
             .findFirst()
             .orElse(run.attempts.getFirst());
-    int status = result.getOutcome().getStatus();
+
     Redirect obstacle;
-    if (status == 503 || status == 429 || History.epoch(protocol.tail()) != run.epoch) {
+    if (History.epoch(protocol.tail()) != run.epoch) {
       // In another epoch, another region may have written meanwhile.
-      obstacle = status == 429 ? Redirect.THROTTLED : Redirect.BUSY;
+      obstacle = Redirect.BUSY;
     } else {
       obstacle = conclusion.commit(decisive, result);
       if (obstacle == Redirect.THROTTLED && now - decisive.arrivedAt() < WAIT_NANOS) {

@@ -1,5 +1,6 @@
 package io.orrery.replication.partition;
 
+import io.orrery.proto.log.Outcome;
 import io.orrery.proto.peer.PartitionCall;
 import io.orrery.proto.peer.PartitionReply;
 import io.orrery.proto.peer.PartitionReply.Redirect;
@@ -9,5 +10,14 @@ import java.util.concurrent.CompletableFuture;
 record Write(PartitionCall call, CompletableFuture<PartitionReply> reply, long arrivedAt) {
   void redirect(Redirect why) {
     reply.complete(Replies.redirect(why));
+  }
+
+  /** Answers with an evaluation's 429. */
+  void throttle(Outcome refusal) {
+    reply.complete(
+        PartitionReply.newBuilder()
+            .setRedirect(Redirect.THROTTLED)
+            .setRetryAfterMillis(refusal.getRetryAfterMillis())
+            .build());
   }
 }

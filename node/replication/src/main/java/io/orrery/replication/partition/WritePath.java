@@ -152,9 +152,20 @@ final class WritePath {
   }
 
   private void decide(Write write, Commit.Builder draft) {
+    if (draft.getOutcome().getStatus() == 429) {
+      write.throttle(draft.getOutcome());
+      return;
+    }
+    if (draft.getOutcome().getStatus() == 503) {
+      write.redirect(Redirect.BUSY);
+      return;
+    }
     PartitionCall call = write.call();
     boolean changes =
-        draft.getMutationsCount() > 0 || draft.getResolvedCount() > 0 || draft.getDigest();
+        draft.getMutationsCount() > 0
+            || draft.getResolvedCount() > 0
+            || draft.getDigest()
+            || draft.getFlush();
     Outcome outcome = draft.getOutcome().toBuilder().setLsn(pending.lsn()).build();
     // An earlier attempt may still arrive, and must not succeed after its retry was refused.
     if (!changes && !call.getRetry()) {

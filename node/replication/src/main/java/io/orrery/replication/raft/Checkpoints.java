@@ -28,12 +28,16 @@ final class Checkpoints implements StateMachineStorage {
   }
 
   Path folderOf(SnapshotInfo snapshot) {
-    return folder.resolve(snapshot.getTerm() + "_" + snapshot.getIndex());
+    return folderOf(new ReplicatedState.Entry(snapshot.getTerm(), snapshot.getIndex()));
+  }
+
+  Path folderOf(ReplicatedState.Entry last) {
+    return folder.resolve(last.term() + "_" + last.index());
   }
 
   /** Moves in a checkpoint that is whole and durable. */
   void publish(Path staged, ReplicatedState.Entry last) throws IOException {
-    Folders.move(staged, folder.resolve(last.term() + "_" + last.index()));
+    Folders.move(staged, folderOf(last));
     load();
   }
 

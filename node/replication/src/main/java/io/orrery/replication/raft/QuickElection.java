@@ -100,7 +100,7 @@ final class QuickElection {
     Collection<RaftPeer> voters = division.getRaftConf().getCurrentPeers();
     // A term beyond the log's last means that an election is already under way.
     if (!own.getLeaderless()
-        || own.getLastTerm() != division.getInfo().getCurrentTerm()
+        || own.getLastTerm() < division.getInfo().getCurrentTerm()
         || division.getRaftConf().getPeer(division.getId()) == null
         || !polling.compareAndSet(false, true)) {
       return;
@@ -139,7 +139,8 @@ final class QuickElection {
     Comparator<ElectionView> byLog =
         Comparator.comparingLong(ElectionView::getLastTerm)
             .thenComparingLong(ElectionView::getLastIndex);
-    boolean creating = own.getLastIndex() < 0 && Monotonic.now() - openedAt < CREATION_NANOS;
+    boolean creating =
+        division.getInfo().getCurrentTerm() == 0 && Monotonic.now() - openedAt < CREATION_NANOS;
     int agreeing = 1;
     for (Rival rival : rivals) {
       int rank = preferred.indexOf(rival.serial());

@@ -140,6 +140,11 @@ public final class RaftReplica implements AutoCloseable {
     return Files.exists(logFolder(folder, set).resolve("raft-meta"));
   }
 
+  /** Where a checkpoint of the state after an entry belongs, for a new replica to start from. */
+  public static Path checkpointFolder(Path folder, ReplicatedState.Entry last) {
+    return new Checkpoints(folder).folderOf(last);
+  }
+
   /** Makes the folders of a new replica durable, which Ratis does not. */
   public static void syncFolders(Path folder, ReplicaSet set) throws IOException {
     for (Path each = logFolder(folder, set);

@@ -7,6 +7,7 @@ import com.google.common.net.HostAndPort;
 import io.orrery.proto.api.Policy;
 import io.orrery.proto.catalog.NodeInfo;
 import io.orrery.proto.catalog.NodeRole;
+import io.orrery.replication.Quotas;
 import io.orrery.replication.Tuning;
 import io.orrery.server.Ports;
 import io.orrery.server.secrets.Identity;
@@ -228,17 +229,28 @@ final class ConfigReader {
     Section tuning =
         top.section("tuning")
             .allowing(
-                "logRetention", "logMaxSize", "checkpointSize", "rebuildAfter", "minFreeSpace");
+                "logRetention",
+                "logMaxSize",
+                "checkpointSize",
+                "rebuildAfter",
+                "minFreeSpace",
+                "throttle",
+                "partitionSize",
+                "logicalPartitionSize");
     Function<String, Duration> duration =
         Spellings.atLeast(Spellings::duration, Duration.ofSeconds(1), "1s");
-    Function<String, Long> size = Spellings.atLeast(Spellings::size, 64L << 10, "64KiB");
+    Function<String, Long> size = Spellings::limit;
     Tuning usual = Tuning.DEFAULT;
     return new Tuning(
         tuning.optional("logRetention", duration).orElse(usual.logRetention()),
         tuning.optional("logMaxSize", size).orElse(usual.logMaxBytes()),
         tuning.optional("checkpointSize", size).orElse(usual.checkpointBytes()),
         tuning.optional("rebuildAfter", duration).orElse(usual.rebuildAfter()),
-        tuning.optional("minFreeSpace", Spellings::size).orElse(usual.minFreeBytes()));
+        tuning.optional("minFreeSpace", Spellings::size).orElse(usual.minFreeBytes()),
+        new Quotas(
+            tuning.optional("throttle", ConfigReader::flag).orElse(usual.quotas().throttles()),
+            tuning.optional("partitionSize", size).orElse(usual.quotas().partitionBytes()),
+            tuning.optional("logicalPartitionSize", size).orElse(usual.quotas().keyBytes())));
   }
 
   private static <T> void checkAgrees(Section section, String key, Optional<T> given, T known) {

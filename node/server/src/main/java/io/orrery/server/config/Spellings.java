@@ -172,4 +172,9 @@ public final class Spellings {
   static IllegalArgumentException expected(String form, String text) {
     return new IllegalArgumentException("expected " + form + ", not '" + text + "'");
   }
+
+  /** A size that something is held to. */
+  public static long limit(String text) {
+    return atLeast(Spellings::size, 64L << 10, "64KiB").apply(text);
+  }
 }

@@ -7,6 +7,7 @@ import io.orrery.proto.api.Configure;
 import io.orrery.proto.api.ConsistencyLevel;
 import io.orrery.proto.api.FailoverMode;
 import io.orrery.proto.api.Policy;
+import io.orrery.replication.Quotas;
 import io.orrery.replication.Tuning;
 import io.orrery.server.Ports;
 import io.orrery.server.config.Defaults;
@@ -162,6 +163,14 @@ public final class LocalOptions {
   public LocalOptions tuning(Tuning limits) {
     tuning = limits;
     return this;
+  }
+
+  /** Lifts every budget of request units. Requests are still charged. */
+  @CanIgnoreReturnValue
+  public LocalOptions unthrottled() {
+    return tuning(
+        tuning.with(
+            new Quotas(false, tuning.quotas().partitionBytes(), tuning.quotas().keyBytes())));
   }
 
   Policy foundingPolicy() {

@@ -7,6 +7,7 @@ import io.orrery.proto.api.ConsistencyLevel;
 import io.orrery.proto.api.FailoverMode;
 import io.orrery.proto.catalog.NodeInfo;
 import io.orrery.proto.catalog.NodeRole;
+import io.orrery.replication.Quotas;
 import io.orrery.replication.Tuning;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -97,7 +98,9 @@ class NodeConfigTest {
     assertThat(config.wan()).hasMillis(80);
     assertThat(config.faults()).isTrue();
     assertThat(config.tuning())
-        .isEqualTo(new Tuning(Duration.ofHours(1), 2 << 20, 1 << 20, Duration.ofSeconds(5), 0));
+        .isEqualTo(
+            new Tuning(
+                Duration.ofHours(1), 2 << 20, 1 << 20, Duration.ofSeconds(5), 0, Quotas.DEFAULT));
   }
 
   @Test

@@ -42,6 +42,13 @@ class JavaScriptSdkTest {
   }
 
   @Test
+  void elastic() throws Exception {
+    try (TestAccount account = TestAccount.throttled(folder)) {
+      runScript("elastic.test.js", account);
+    }
+  }
+
+  @Test
   void regions() throws Exception {
     try (TestAccount account = TestAccount.threeRegions(folder, SESSION, Duration.ofMillis(200))) {
       runScript("regions.test.js", account);
@@ -61,6 +68,9 @@ class JavaScriptSdkTest {
     operator.createContext(
         "/failover/east", call -> operate(call, () -> account.failover("east", false)));
     operator.createContext("/isolate/west", call -> operate(call, () -> account.isolate("west")));
+    operator.createContext(
+        "/split",
+        call -> operate(call, () -> account.split("js", "split", call.getRequestURI().getQuery())));
     operator.start();
     try {
       Map<String, String> environment =

@@ -199,7 +199,6 @@ class JavaSdkTest {
     CosmosContainer direct =
         JavaSdk.container(sdk.client(CosmosClientBuilder::directMode), "notes");
 
-    assertUnsupported("reading or changing throughput", notes::readThroughput);
     assertUnsupported("direct mode", () -> read(direct, "a"));
     assertThat(readStatus(notes, "a")).isEqualTo(404);
   }

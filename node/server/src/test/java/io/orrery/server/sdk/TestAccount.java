@@ -9,6 +9,8 @@ import io.orrery.proto.api.Fault;
 import io.orrery.proto.api.Nothing;
 import io.orrery.proto.api.Request;
 import io.orrery.proto.api.Response;
+import io.orrery.proto.api.SplitRange;
+import io.orrery.proto.api.Target;
 import io.orrery.server.local.LocalCluster;
 import io.orrery.server.local.LocalOptions;
 import java.io.IOException;
@@ -33,6 +35,10 @@ final class TestAccount implements AutoCloseable {
   }
 
   static TestAccount oneNode(Path folder) throws Exception {
+    return new TestAccount(LocalOptions.in(folder).regions("west").unthrottled());
+  }
+
+  static TestAccount throttled(Path folder) throws Exception {
     return new TestAccount(LocalOptions.in(folder).regions("west"));
   }
 
@@ -42,7 +48,8 @@ final class TestAccount implements AutoCloseable {
         LocalOptions.in(folder)
             .regions("west", "east", "europe")
             .consistency(level)
-            .wan(roundTrip));
+            .wan(roundTrip)
+            .unthrottled());
   }
 
   String endpoint() {
@@ -96,6 +103,14 @@ final class TestAccount implements AutoCloseable {
 
   void outage(String region) {
     inject(Fault.newBuilder().setKind(Fault.Kind.OUTAGE).setA(region));
+  }
+
+  void split(String database, String container, String range) {
+    call(
+        Request.newBuilder()
+            .setTarget(Target.newBuilder().setDatabase(database).setContainer(container))
+            .setAdmin(
+                AdminRequest.newBuilder().setSplit(SplitRange.newBuilder().setRangeId(range))));
   }
 
   void heal() {
