@@ -37,8 +37,10 @@ class ComposeTest {
   private static final String ROLLED =
       System.getProperty("orrery.compose.rolled", "west-1,west-2,west-3,account-gateway");
 
-  /** The status that the SDK gives itself when a connection breaks. */
-  private static final String CONNECTION_FAILED = " 503/10001";
+  /**
+   * The statuses that the SDK gives itself when a connection is reset, or closed, with no answer.
+   */
+  private static final String CONNECTION_FAILED = ".* (503/10001|0/0)";
 
   @TempDir Path folder;
   private final List<Program> writers = new ArrayList<>();
@@ -90,7 +92,7 @@ class ComposeTest {
       // While no process listens, Docker's proxy accepts the host's connections and resets them.
       assertThat(outcomes(writers.get(0), "failed "))
           .as(lastErrors(writers.get(0)))
-          .allMatch(failure -> failure.endsWith(CONNECTION_FAILED));
+          .allMatch(failure -> failure.matches(CONNECTION_FAILED));
 
       compose("stop", "west-1", "west-2", "west-3", "west-gateway");
       awaitProgress();
