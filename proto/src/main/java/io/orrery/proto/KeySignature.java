@@ -9,6 +9,7 @@ import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.Base64;
+import java.util.HexFormat;
 import java.util.Locale;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
@@ -54,6 +55,11 @@ public final class KeySignature {
   public String authorization(String verb, String type, String link, String date) {
     String signature = Base64.getEncoder().encodeToString(sign(verb, type, link, date, ""));
     return "type%3Dmaster%26ver%3D1.0%26sig%3D" + URLEncoder.encode(signature, UTF_8);
+  }
+
+  /** Eight hexadecimal digits that tell this key from others, and cannot be used to sign. */
+  public String fingerprint() {
+    return HexFormat.of().formatHex(sign("fingerprint", "", "", "", ""), 0, 4);
   }
 
   /** Returns the HMAC of {@link #signedText}. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.orrery.model.OrreryException;
 import io.orrery.model.ResourceIds;
+import io.orrery.model.Users;
 import io.orrery.proto.api.RequestId;
 import io.orrery.proto.api.Target;
 import io.orrery.proto.catalog.CatalogChange;
@@ -13,7 +14,9 @@ import io.orrery.proto.catalog.NodeInfo;
 import io.orrery.proto.catalog.NodeRole;
 import io.orrery.proto.catalog.Partition;
 import io.orrery.proto.catalog.ReplicaSet;
+import io.orrery.proto.catalog.StoredKeys;
 import io.orrery.proto.catalog.Topology;
+import io.orrery.proto.catalog.User;
 import io.orrery.protocol.ReplicaSets;
 import io.orrery.protocol.Topologies;
 import java.util.ArrayList;
@@ -41,6 +44,7 @@ public final class Catalog {
   private final Map<Integer, Container> containers;
   private final Map<String, Database> databasesById;
   private final Map<Name, Container> containersByName;
+  private final Map<Integer, User> users;
   private final List<Partition> partitions;
   private final Map<Long, Container> owners = new HashMap<>();
 
@@ -49,6 +53,7 @@ public final class Catalog {
     nodes = index(whole.getNodesList(), NodeInfo::getName);
     databases = index(whole.getDatabasesList(), Database::getNumber);
     containers = index(whole.getContainersList(), Container::getNumber);
+    users = index(whole.getUsersList(), User::getNumber);
     databasesById = index(whole.getDatabasesList(), Database::getId);
     containersByName = index(whole.getContainersList(), c -> new Name(c.getDatabase(), c.getId()));
     partitions = containers.values().stream().flatMap(c -> c.getPartitionsList().stream()).toList();
@@ -75,6 +80,15 @@ public final class Catalog {
             .setNextId(Math.max(nextId(), change.getNextId()))
             .setTopology(change.hasTopology() ? change.getTopology() : topology())
             .setControl(change.hasControl() ? change.getControl() : control())
+            .setKeys(change.hasKeys() ? change.getKeys() : keys())
+            .addAllUsers(
+                Users.surviving(
+                    merge(
+                        users,
+                        change.getUsersList(),
+                        User::getNumber,
+                        change.getDroppedUsersList()),
+                    change))
             .addAllNodes(
                 merge(
                     nodes, change.getNodesList(), NodeInfo::getName, change.getDroppedNodesList()))
@@ -110,6 +124,19 @@ public final class Catalog {
 
   public Topology topology() {
     return whole.getTopology();
+  }
+
+  public StoredKeys keys() {
+    return whole.getKeys();
+  }
+
+  public @Nullable User user(int number) {
+    return users.get(number);
+  }
+
+  /** In order of creation. */
+  public List<User> usersOf(Database database) {
+    return users.values().stream().filter(u -> u.getDatabase() == database.getNumber()).toList();
   }
 
   public Collection<NodeInfo> nodes() {

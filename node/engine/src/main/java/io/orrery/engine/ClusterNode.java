@@ -48,6 +48,8 @@ public final class ClusterNode implements Engine, AutoCloseable {
   private final PartitionRoutes hosted;
   private final SharedSpending spending;
   private @Nullable ScheduledFuture<?> chores;
+  private final String configuredKey;
+  private volatile Access access = Access.NONE;
   private volatile boolean closed;
 
   private ClusterNode(NodeSettings settings, NodeResources shared) throws IOException {
@@ -65,6 +67,7 @@ public final class ClusterNode implements Engine, AutoCloseable {
                 settings.tuning()),
             shared,
             evaluator);
+    configuredKey = settings.accountKey();
     Peers peers = new Peers(agent);
     spending = new SharedSpending(agent, hosted);
     Router router = new Router(agent, evaluator, peers, shared.timer());
@@ -110,6 +113,17 @@ public final class ClusterNode implements Engine, AutoCloseable {
     } catch (RuntimeException e) {
       return completedFuture(explain(e));
     }
+  }
+
+  @Override
+  public Access access() {
+    Access known = access;
+    Catalog catalog = catalog();
+    if (known.catalog().version() != catalog.version()) {
+      known = known.following(catalog, configuredKey);
+      access = known;
+    }
+    return known;
   }
 
   @Override

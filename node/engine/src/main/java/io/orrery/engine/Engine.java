@@ -15,11 +15,14 @@ public interface Engine {
   }
 
   /**
-   * Carries out a request that has been authenticated. Safe to call on an event loop. The future
-   * completes on any thread and never fails: an error is a response with a status and a message.
-   * Cancelling the future of a query stops its work.
+   * Carries out a request unchecked, so a front end calls {@link Gate} instead. Safe to call on an
+   * event loop. The future completes on any thread and never fails: an error is a response with a
+   * status and a message. Cancelling the future of a query stops its work.
    */
   CompletableFuture<Response> execute(Request request, Entrance entrance);
+
+  /** The keys and permissions in force. It is cheap enough to ask for with every request. */
+  Access access();
 
   /** True during a simulated outage, when a listener closes connections instead of serving them. */
   boolean dropsClients();

@@ -20,6 +20,7 @@ import java.util.List;
  * @param policy the account's policy; only used when the cluster is founded
  * @param peerCertificate a PEM certificate that every node of the cluster holds, and alone trusts
  * @param peerKey its private key, as PKCS #8 in PEM
+ * @param accountKey the primary key, in Base64, until the account has replaced it
  * @param wan the simulated round trip between regions
  * @param faults whether faults may be injected
  */
@@ -31,6 +32,14 @@ public record NodeSettings(
     Policy policy,
     Path peerCertificate,
     Path peerKey,
+    String accountKey,
     Duration wan,
     boolean faults,
-    Tuning tuning) {}
+    Tuning tuning) {
+
+  /** Leaves out the account key. */
+  @Override
+  public String toString() {
+    return "the settings of " + self.getName();
+  }
+}

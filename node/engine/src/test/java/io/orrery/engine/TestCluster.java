@@ -140,6 +140,7 @@ final class TestCluster implements AutoCloseable {
               shape.policy.build(),
               peer.certificate(),
               peer.key(),
+              "dGVzdA==",
               shape.wan,
               true,
               shape.tuning.with(shape.quotas));

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 
 import io.orrery.model.Authenticator.Credentials;
 import io.orrery.proto.KeySignature;
+import io.orrery.proto.catalog.StoredKeys;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -19,7 +20,8 @@ class AuthenticatorTest {
   /** Computed by `openssl dgst -sha256 -hmac`. */
   private static final String SIGNATURE = "5sTQqN3ZtipJGvEKughMQkBQ+H/r2yP7Ggmz0S1v7g8=";
 
-  private final Authenticator authenticator = new Authenticator(KEY, InstantSource.fixed(NOW));
+  private final Authenticator authenticator = new Authenticator(InstantSource.fixed(NOW));
+  private final Keyring keys = Keyring.of("account", StoredKeys.getDefaultInstance(), KEY);
 
   @Test
   void acceptsASignatureWhetherOrNotItIsEncoded() {
@@ -40,7 +42,7 @@ class AuthenticatorTest {
   void refusesMissingAndMalformedHeaders() {
     assertRefused(401, "authorization header is missing", () -> check(null, DATE));
     assertRefused(401, "x-ms-date header is missing", () -> check("x", null));
-    assertRefused(401, "resource tokens", () -> check("type=resource&ver=1&sig=AAAA", DATE));
+    assertRefused(401, "token is malformed", () -> check("type=resource&ver=1&sig=AAAA", DATE));
     assertRefused(401, "type=master", () -> check("type=master&ver=1.0&sig=%zz", DATE));
     assertRefused(401, "date must look like", () -> signedOn("yesterday"));
   }
@@ -69,6 +71,6 @@ class AuthenticatorTest {
   }
 
   private void check(String authorization, String date) {
-    authenticator.check(new Credentials(authorization, date, null), "GET", "dbs", "dbs/Shop");
+    authenticator.check(keys, new Credentials(authorization, date, null), "GET", "dbs", "dbs/Shop");
   }
 }

@@ -23,7 +23,7 @@ public final class ClientPorts implements AutoCloseable {
   private final InetAddress bind;
   private final Identity certificate;
   private final boolean insecureHttp;
-  private final String accountKey;
+
   private final Supplier<Map<String, EndpointAddress>> advertised;
   private final EventLoopGroup eventLoops;
   private final Map<String, ClientListener> listeners = new ConcurrentHashMap<>();
@@ -32,13 +32,12 @@ public final class ClientPorts implements AutoCloseable {
       InetAddress bind,
       Identity certificate,
       boolean insecureHttp,
-      String accountKey,
       Supplier<Map<String, EndpointAddress>> advertised,
       EventLoopGroup eventLoops) {
     this.bind = bind;
     this.certificate = certificate;
     this.insecureHttp = insecureHttp;
-    this.accountKey = accountKey;
+
     this.advertised = advertised;
     this.eventLoops = eventLoops;
   }
@@ -53,7 +52,6 @@ public final class ClientPorts implements AutoCloseable {
                 certificate.certificate(),
                 certificate.privateKey(),
                 insecureHttp,
-                accountKey,
                 engine,
                 place.equals(EndpointAddress.ACCOUNT)
                     ? Engine.Entrance.ACCOUNT

@@ -1,5 +1,6 @@
 package io.orrery.server;
 
+import io.orrery.engine.Access;
 import io.orrery.engine.Engine;
 import io.orrery.model.OrreryException;
 import io.orrery.proto.api.Request;
@@ -20,6 +21,11 @@ public enum NoEngine implements Engine {
   @Override
   public CompletableFuture<Response> execute(Request request, Entrance entrance) {
     return CompletableFuture.completedFuture(OrreryException.unavailable(reason).toResponse());
+  }
+
+  @Override
+  public Access access() {
+    return Access.NONE;
   }
 
   @Override

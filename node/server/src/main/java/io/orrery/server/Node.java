@@ -40,14 +40,13 @@ public final class Node implements AutoCloseable {
     String key = config.key() == null ? secrets.accountKey() : config.key();
     NodeResources resources = lifetime.own(new NodeResources(config.memoryBytes()));
     ClusterNode engine =
-        lifetime.own(ClusterNode.start(config.settings(secrets.peer()), resources));
+        lifetime.own(ClusterNode.start(config.settings(secrets.peer(), key), resources));
     ClientPorts ports =
         lifetime.own(
             new ClientPorts(
                 clients.bind(),
                 Objects.requireNonNullElse(supplied, secrets.server()),
                 clients.insecureHttp(),
-                key,
                 clients::endpoints,
                 resources.eventLoops()));
     // SDKs retry a write whose connection was refused, but not one that was answered with 503.

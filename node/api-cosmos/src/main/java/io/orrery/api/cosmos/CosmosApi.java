@@ -10,15 +10,13 @@ import io.netty.handler.codec.http.HttpRequestDecoder;
 import io.netty.handler.codec.http.HttpResponseEncoder;
 import io.netty.handler.timeout.IdleStateHandler;
 import io.orrery.engine.Endpoints;
-import io.orrery.engine.Engine;
+import io.orrery.engine.Gate;
 import io.orrery.model.Authenticator;
 import io.orrery.model.JsonText;
 import io.orrery.model.OrreryException;
-import io.orrery.proto.api.Nothing;
-import io.orrery.proto.api.Request;
+import io.orrery.model.Principal;
 import io.orrery.proto.api.Response;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Supplier;
 
 /** Serves Cosmos DB's REST API on connections that a listener has accepted. */
 public final class CosmosApi {
@@ -37,26 +35,16 @@ public final class CosmosApi {
   /** Longer than SDKs keep an idle connection, so that it is they who close it. */
   private static final int IDLE_SECONDS = 600;
 
-  private static final Request READ_ACCOUNT =
-      Request.newBuilder().setReadAccount(Nothing.getDefaultInstance()).build();
-
-  private final Supplier<Engine> engine;
-  private final Engine.Entrance entrance;
+  private final Gate gate;
   private final Endpoints endpoints;
-  private final Authenticator authenticator;
+
   private final boolean insecureHttp;
 
   /** Unless {@code insecureHttp} is set, only the health check is served without TLS. */
-  public CosmosApi(
-      Supplier<Engine> engine,
-      Engine.Entrance entrance,
-      Endpoints endpoints,
-      Authenticator authenticator,
-      boolean insecureHttp) {
-    this.engine = engine;
-    this.entrance = entrance;
+  public CosmosApi(Gate gate, Endpoints endpoints, boolean insecureHttp) {
+    this.gate = gate;
     this.endpoints = endpoints;
-    this.authenticator = authenticator;
+
     this.insecureHttp = insecureHttp;
   }
 
@@ -75,7 +63,7 @@ public final class CosmosApi {
   }
 
   boolean dropsClients() {
-    return engine.get().dropsClients();
+    return gate.dropsClients();
   }
 
   void checkTransport(boolean secure) {
@@ -88,19 +76,21 @@ public final class CosmosApi {
   RestRequest authenticate(HttpRequest http) {
     ResourcePath path = ResourcePath.parse(http.uri());
     HttpHeaders headers = http.headers();
-    authenticator.check(
-        new Authenticator.Credentials(
-            headers.get(HttpHeaderNames.AUTHORIZATION),
-            headers.get(Headers.DATE),
-            headers.get(HttpHeaderNames.DATE)),
-        http.method().name(),
-        path.signedType(),
-        path.signedLink());
-    return new RestRequest(http, path);
+    Principal principal =
+        gate.authenticate(
+            new Authenticator.Credentials(
+                headers.get(HttpHeaderNames.AUTHORIZATION),
+                headers.get(Headers.DATE),
+                headers.get(HttpHeaderNames.DATE)),
+            http.method().name(),
+            path.signedType(),
+            path.signedLink());
+    return new RestRequest(http, path, principal);
   }
 
   CompletableFuture<Response> execute(RestRequest request, ByteString body, boolean secure) {
-    CompletableFuture<Response> response = engine.get().execute(request.translate(body), entrance);
+    CompletableFuture<Response> response =
+        gate.execute(request.principal(), request.translate(body));
     return request.path().kind() == ResourceKind.ACCOUNT
         ? response.thenApply(account -> withAccountBody(account, secure, request))
         : response;
@@ -108,12 +98,10 @@ public final class CosmosApi {
 
   /** Tells nothing about the account, since anyone may ask. */
   CompletableFuture<Response> health() {
-    return engine
-        .get()
-        .execute(READ_ACCOUNT, entrance)
+    return gate.isReady()
         .thenApply(
-            account ->
-                account.getStatus() == 200
+            ready ->
+                ready
                     ? Response.newBuilder()
                         .setStatus(200)
                         .setBody(new JsonText().text("status", "ready").toBytes())

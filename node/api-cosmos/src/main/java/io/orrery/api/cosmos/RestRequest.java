@@ -14,6 +14,7 @@ import io.netty.util.AsciiString;
 import io.orrery.model.BatchBody;
 import io.orrery.model.OrreryException;
 import io.orrery.model.PartitionKeys;
+import io.orrery.model.Principal;
 import io.orrery.model.Provision;
 import io.orrery.model.QueryBody;
 import io.orrery.model.Throughputs;
@@ -42,7 +43,7 @@ import java.util.List;
 import java.util.Locale;
 
 /** The head of an HTTP request, which with a body translates into the engine's request. */
-record RestRequest(HttpRequest http, ResourcePath path) {
+record RestRequest(HttpRequest http, ResourcePath path, Principal principal) {
   private enum Action {
     LIST,
     CREATE,

@@ -8,12 +8,14 @@ import io.grpc.Metadata;
 import io.grpc.ServerCall;
 import io.grpc.ServerServiceDefinition;
 import io.grpc.Status;
+import io.grpc.StatusException;
 import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.ServerCalls;
 import io.orrery.engine.Endpoints;
-import io.orrery.engine.Engine;
+import io.orrery.engine.Gate;
 import io.orrery.model.Authenticator;
 import io.orrery.model.OrreryException;
+import io.orrery.model.Principal;
 import io.orrery.proto.KeySignature;
 import io.orrery.proto.api.OrreryGrpc;
 import io.orrery.proto.api.Request;
@@ -24,7 +26,6 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
-import java.util.function.Supplier;
 
 /** The Orrery service. Its server must use a direct executor, and set {@link #CONNECTION}. */
 public final class GrpcApi {
@@ -38,22 +39,15 @@ public final class GrpcApi {
   private static final Metadata.Key<String> DATE =
       Metadata.Key.of(KeySignature.DATE_HEADER, Metadata.ASCII_STRING_MARSHALLER);
 
-  private final Supplier<Engine> engine;
-  private final Engine.Entrance entrance;
+  private final Gate gate;
   private final Endpoints endpoints;
-  private final Authenticator authenticator;
+
   private final Set<CallStream> streams = ConcurrentHashMap.newKeySet();
   private volatile boolean draining;
 
-  public GrpcApi(
-      Supplier<Engine> engine,
-      Engine.Entrance entrance,
-      Endpoints endpoints,
-      Authenticator authenticator) {
-    this.engine = engine;
-    this.entrance = entrance;
+  public GrpcApi(Gate gate, Endpoints endpoints) {
+    this.gate = gate;
     this.endpoints = endpoints;
-    this.authenticator = authenticator;
   }
 
   public ServerServiceDefinition service() {
@@ -70,9 +64,11 @@ public final class GrpcApi {
 
   private ServerCall.Listener<RequestBatch> startStream(
       ServerCall<RequestBatch, ResponseBatch> call, Metadata headers) {
-    Status admission = admit(headers);
-    if (!admission.isOk()) {
-      call.close(admission, new Metadata());
+    Principal principal;
+    try {
+      principal = admit(headers);
+    } catch (StatusException refusal) {
+      call.close(refusal.getStatus(), new Metadata());
       return new ServerCall.Listener<>() {};
     }
     Connection connection = requireNonNull(call.getAttributes().get(CONNECTION));
@@ -83,8 +79,8 @@ public final class GrpcApi {
                     new CallStream(
                         (ServerCallStreamObserver<ResponseBatch>) responses,
                         connection.eventLoop(),
-                        request -> execute(request, connection.secure(), authority),
-                        () -> engine.get().dropsClients(),
+                        request -> execute(principal, request, connection.secure(), authority),
+                        gate::dropsClients,
                         streams::remove)))
         .startCall(call, headers);
   }
@@ -97,25 +93,31 @@ public final class GrpcApi {
     return stream;
   }
 
-  private Status admit(Metadata headers) {
-    if (engine.get().dropsClients()) {
-      return CallStream.OUTAGE;
+  private Principal admit(Metadata headers) throws StatusException {
+    if (gate.dropsClients()) {
+      throw CallStream.OUTAGE.asException();
     }
     try {
-      authenticator.check(
+      return gate.authenticate(
           new Authenticator.Credentials(headers.get(AUTHORIZATION), headers.get(DATE), null),
           KeySignature.GRPC_VERB,
           KeySignature.GRPC_TYPE,
           "");
-      return Status.OK;
+
     } catch (OrreryException e) {
-      return (e.status() == 401 ? Status.UNAUTHENTICATED : Status.PERMISSION_DENIED)
-          .withDescription(e.getMessage());
+      Status status =
+          switch (e.status()) {
+            case 401 -> Status.UNAUTHENTICATED;
+            case 403 -> Status.PERMISSION_DENIED;
+            default -> Status.UNAVAILABLE;
+          };
+      throw status.withDescription(e.getMessage()).asException();
     }
   }
 
-  private CompletableFuture<Response> execute(Request request, boolean secure, String authority) {
-    CompletableFuture<Response> response = engine.get().execute(request, entrance);
+  private CompletableFuture<Response> execute(
+      Principal principal, Request request, boolean secure, String authority) {
+    CompletableFuture<Response> response = gate.execute(principal, request);
     return request.hasReadAccount()
         ? response.thenApply(account -> withEndpoints(account, secure, authority))
         : response;

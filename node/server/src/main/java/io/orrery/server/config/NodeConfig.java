@@ -38,7 +38,7 @@ public record NodeConfig(
     return new ConfigReader(Section.read(file, environment)).read();
   }
 
-  public NodeSettings settings(Identity peer) {
+  public NodeSettings settings(Identity peer, String accountKey) {
     return new NodeSettings(
         self,
         peerBind,
@@ -47,6 +47,7 @@ public record NodeConfig(
         policy,
         peer.certificate(),
         peer.privateKey(),
+        accountKey,
         wan,
         faults,
         tuning);

@@ -16,7 +16,7 @@ import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
 import io.orrery.api.cosmos.CosmosApi;
 import io.orrery.api.grpc.GrpcApi;
-import io.orrery.model.Authenticator;
+import io.orrery.engine.Gate;
 import io.orrery.proto.BatchingStream;
 import java.io.IOException;
 import java.net.BindException;
@@ -47,16 +47,9 @@ public final class ClientListener implements AutoCloseable {
    * @throws BindException if the port is in use
    */
   public static ClientListener start(ListenerSettings settings) throws IOException {
-    Authenticator authenticator = new Authenticator(settings.accountKey(), InstantSource.system());
-    CosmosApi rest =
-        new CosmosApi(
-            settings.engine(),
-            settings.entrance(),
-            settings.endpoints(),
-            authenticator,
-            settings.insecureHttp());
-    GrpcApi grpc =
-        new GrpcApi(settings.engine(), settings.entrance(), settings.endpoints(), authenticator);
+    Gate gate = new Gate(settings.engine(), settings.entrance(), InstantSource.system());
+    CosmosApi rest = new CosmosApi(gate, settings.endpoints(), settings.insecureHttp());
+    GrpcApi grpc = new GrpcApi(gate, settings.endpoints());
     ChannelGroup connections = new DefaultChannelGroup(settings.eventLoops().next(), true);
     ProtocolSwitch protocols = new ProtocolSwitch(settings, tls(settings), rest, connections);
     Server server =

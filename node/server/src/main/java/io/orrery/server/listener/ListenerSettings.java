@@ -13,7 +13,6 @@ import java.util.function.Supplier;
  * @param certificateChain a PEM file, with the server's own certificate first
  * @param privateKey a PEM file
  * @param insecureHttp whether connections without TLS are served too
- * @param accountKey in Base64
  * @param engine asked for every request, so the engine behind a listener can change
  * @param eventLoops NIO loops, which the listener shares and does not close
  */
@@ -22,15 +21,7 @@ public record ListenerSettings(
     Path certificateChain,
     Path privateKey,
     boolean insecureHttp,
-    String accountKey,
     Supplier<Engine> engine,
     Engine.Entrance entrance,
     Endpoints endpoints,
-    EventLoopGroup eventLoops) {
-
-  /** Leaves out the account key. */
-  @Override
-  public String toString() {
-    return entrance + " listener on " + bind;
-  }
-}
+    EventLoopGroup eventLoops) {}

@@ -66,7 +66,6 @@ final class Fleet implements AutoCloseable {
             options.bind,
             Objects.requireNonNullElse(options.certificate, secrets.server()),
             options.insecureHttp,
-            key,
             this::advertised,
             resources.eventLoops());
   }
@@ -234,6 +233,7 @@ final class Fleet implements AutoCloseable {
         options.foundingPolicy(),
         peer.certificate(),
         peer.privateKey(),
+        key,
         options.wan,
         true,
         options.tuning);

@@ -1,5 +1,6 @@
 package io.orrery.server.local;
 
+import io.orrery.engine.Access;
 import io.orrery.engine.ClusterNode;
 import io.orrery.engine.Engine;
 import io.orrery.engine.NodeSettings;
@@ -80,6 +81,12 @@ final class LocalNode implements Engine {
     return request.hasAdmin()
         ? regionChanges.execute(request, entrance, engine)
         : engine.execute(request, entrance);
+  }
+
+  @Override
+  public Access access() {
+    Run current = run;
+    return current == null ? Access.NONE : current.engine().access();
   }
 
   @Override

@@ -175,7 +175,6 @@ class ClientListenerTest {
             certificate.certificate(),
             certificate.privateKey(),
             true,
-            cluster.key(),
             () -> cluster.node("west-1"),
             Engine.Entrance.REGION,
             (region, secure, authority) -> "http://" + authority,

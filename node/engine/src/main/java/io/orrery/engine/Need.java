@@ -1,0 +1,61 @@
+package io.orrery.engine;
+
+import io.orrery.proto.api.AdminRequest;
+import io.orrery.proto.api.QueryOperation;
+import io.orrery.proto.api.Request;
+import io.orrery.proto.api.ResourceOperation;
+import io.orrery.proto.api.WriteItem;
+
+/** What a request asks for. An operation that is not named here needs the most, and is audited. */
+enum Need {
+  /** Any key will do. */
+  READ,
+  /** Changes items. */
+  WRITE,
+  /** Changes nothing, but yields tokens or tells of keys. */
+  PRIVATE_READ,
+  /** Changes the account, its resources or the cluster. */
+  CONTROL;
+
+  static Need of(Request request) {
+    return switch (request.getOperationCase()) {
+      case READ_ITEM, READ_MANY, READ_FEED, READ_CHANGES, READ_RANGES, READ_ACCOUNT -> READ;
+      case WRITE_ITEM, DELETE_BY_KEY, RUN_PROCEDURE -> WRITE;
+      case BATCH ->
+          request.getBatch().getOperationsList().stream()
+                  .allMatch(operation -> operation.getKind() == WriteItem.Kind.READ)
+              ? READ
+              : WRITE;
+      case CONFLICT ->
+          request.getConflict().hasList() || request.getConflict().hasRead() ? READ : WRITE;
+      case QUERY -> of(request.getQuery().getSubject());
+      case OFFER -> request.getOffer().hasList() || request.getOffer().hasRead() ? READ : CONTROL;
+      case DATABASE -> of(request.getDatabase(), READ);
+      case CONTAINER -> of(request.getContainer(), READ);
+      case SCRIPT -> of(request.getScript().getOperation(), READ);
+      case ADMIN -> of(request.getAdmin());
+      default -> CONTROL;
+    };
+  }
+
+  private static Need of(QueryOperation.Subject subject) {
+    return switch (subject) {
+      case ITEMS, CONFLICTS, CONTAINERS, DATABASES, SCRIPTS, OFFERS -> READ;
+      default -> PRIVATE_READ;
+    };
+  }
+
+  private static Need of(ResourceOperation operation, Need toRead) {
+    return switch (operation.getKind()) {
+      case READ, LIST -> toRead;
+      default -> CONTROL;
+    };
+  }
+
+  private static Need of(AdminRequest admin) {
+    return switch (admin.getKindCase()) {
+      case STATUS, USAGE -> READ;
+      default -> CONTROL;
+    };
+  }
+}
