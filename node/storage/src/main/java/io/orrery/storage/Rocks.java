@@ -180,6 +180,7 @@ final class Rocks implements AutoCloseable {
     StorageException.Kind kind =
         switch (code) {
           case Incomplete -> StorageException.Kind.NOT_CACHED;
+          case TryAgain -> StorageException.Kind.BUSY;
           case Corruption -> StorageException.Kind.CORRUPT;
           default -> StorageException.Kind.FAILED;
         };

@@ -20,6 +20,12 @@ import org.rocksdb.WriteOptions;
 public final class StorageBudget implements AutoCloseable {
   private static final long WRITE_BUFFER_BYTES = 64L << 20;
 
+  /**
+   * The replicas share the threads, and a long compaction of one must not stop the writes of
+   * another.
+   */
+  private static final int LEAST_BACKGROUND_JOBS = 4;
+
   static {
     RocksDB.loadLibrary();
   }
@@ -47,7 +53,8 @@ public final class StorageBudget implements AutoCloseable {
             .setAtomicFlush(true)
             .setWriteBufferManager(writeBuffers)
             .setAllowConcurrentMemtableWrite(false)
-            .setMaxBackgroundJobs(Math.max(2, Runtime.getRuntime().availableProcessors()))
+            .setMaxBackgroundJobs(
+                Math.max(LEAST_BACKGROUND_JOBS, Runtime.getRuntime().availableProcessors()))
             .setMaxFileOpeningThreads(1)
             .setManifestPreallocationSize(64 << 10)
             .setAvoidFlushDuringShutdown(true)
@@ -79,6 +86,10 @@ public final class StorageBudget implements AutoCloseable {
         .setWriteBufferSize(WRITE_BUFFER_BYTES)
         .setArenaBlockSize(256 << 10)
         .setMaxWriteBufferNumber(4)
+        // Shared write buffers make for small files, so more of them are normal.
+        .setLevel0FileNumCompactionTrigger(6)
+        .setLevel0SlowdownWritesTrigger(32)
+        .setLevel0StopWritesTrigger(64)
         .setCompressionType(CompressionType.NO_COMPRESSION);
   }
 

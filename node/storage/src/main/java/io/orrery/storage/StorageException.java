@@ -12,6 +12,8 @@ public final class StorageException extends RuntimeException {
     CLOSED,
     /** A cache-only read would have had to wait for the disk. */
     NOT_CACHED,
+    /** Compaction is behind, and a flush must wait for it. */
+    BUSY,
     CORRUPT,
     /** The data was written by a later version. */
     NEWER_FORMAT,

@@ -373,7 +373,7 @@ public final class RaftReplica implements AutoCloseable {
     try {
       machine.stageCheckpoint();
     } catch (StorageException e) {
-      if (e.kind() != StorageException.Kind.CLOSED) {
+      if (e.kind() != StorageException.Kind.CLOSED && e.kind() != StorageException.Kind.BUSY) {
         listener.onFailure(e);
       }
       throw e;
