@@ -136,7 +136,10 @@ final class Exchange<T> extends Attempt implements Runnable {
   }
 
   private Request.Builder request() {
-    Request.Builder request = call.request().toBuilder().setFailOnLostSession(true);
+    Request.Builder request =
+        call.request().toBuilder()
+            .setFailOnLostSession(true)
+            .setAllowTentative(call.kind() == Call.Kind.WRITE);
     if (id != null) {
       request.setId(id).setRetry(inDoubt);
     }

@@ -98,10 +98,11 @@ final class Router {
     List<Endpoint> writes =
         inOrder(
             Stream.ofNullable(serving.get(account.getWriteRegion())).toList(), accountEndpoints);
+    List<Endpoint> reads = inOrder(inOrder(preferred, writes), serving.values());
     Routes next =
         new Routes(
-            inOrder(inOrder(preferred, writes), serving.values()),
-            writes,
+            reads,
+            account.getPolicy().getMultiWrite() ? reads : writes,
             inOrder(accountEndpoints, serving.values()));
     if (!next.equals(routes)) {
       routes = next;

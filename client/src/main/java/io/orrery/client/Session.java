@@ -40,10 +40,8 @@ public final class Session {
         if (!held.rangeId().equals(seen.rangeId())) {
           next.add(held);
         } else if (held.epoch() == seen.epoch()) {
-          if (held.lsn() >= seen.lsn()) {
-            next.add(held);
-            covered = true;
-          }
+          next.add(held.merge(seen));
+          covered = true;
         } else if (held.epoch() > seen.epoch() || !checked.contains(held)) {
           next.add(held);
         }

@@ -37,6 +37,12 @@ final class PolicyOptions {
       description = "manual, automatic, or default: automatic under Strong and otherwise manual.")
   @Nullable FailoverMode failover;
 
+  @Option(
+      names = "--multi-write",
+      negatable = true,
+      description = "Let every region take writes, under Session or a weaker level.")
+  @Nullable Boolean multiWrite;
+
   /** Has only the settings that were given. */
   Configure.Builder changes() {
     Configure.Builder changes = Configure.newBuilder();
@@ -52,6 +58,9 @@ final class PolicyOptions {
     }
     if (failover != null) {
       changes.setFailover(failover);
+    }
+    if (multiWrite != null) {
+      changes.setMultiWrite(multiWrite);
     }
     return changes;
   }

@@ -3,17 +3,27 @@ package io.orrery.proto;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SessionTokenTest {
   @Test
-  void parsesListsAndIgnoresRegionCounters() {
+  void parsesListsAndRegionCounters() {
     assertThat(SessionToken.parseAll("0:1#57#1=20#2=9, 12:3#3298534883329"))
-        .containsExactly(new SessionToken("0", 1, 57), new SessionToken("12", 3, 3298534883329L));
+        .containsExactly(
+            new SessionToken("0", 1, 57, Map.of(1, 20L, 2, 9L)),
+            new SessionToken("12", 3, 3298534883329L));
     assertThat(SessionToken.parseAll("")).isEmpty();
     assertThat(new SessionToken("0", 1, 57)).hasToString("0:1#57");
+  }
+
+  @Test
+  void mergesTheCountersOfOneEpoch() {
+    List<SessionToken> tokens = SessionToken.parseAll("0:1#57#1=20#2=9,0:1#50#1=3#2=11");
+    assertThat(tokens.get(0).merge(tokens.get(1))).hasToString("0:1#57#1=20#2=11");
   }
 
   @ParameterizedTest
@@ -26,6 +36,9 @@ class SessionTokenTest {
         "0:1#",
         "0:1#-2",
         "0:a#2",
+        "0:1#2#",
+        "0:1#2#3",
+        "0:1#2#a=1",
         "0:1#99999999999999999999"
       })
   void refusesMalformedTokens(String token) {

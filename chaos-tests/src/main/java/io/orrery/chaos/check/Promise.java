@@ -22,6 +22,12 @@ public record Promise(ConsistencyLevel level, long maxStalenessOps, Duration max
   }
 
   private List<Checker> checkers(History history) {
+    if (has(history, Op.CLAIM)) {
+      return List.of(
+          new Reconciliation(level.getNumber() >= ConsistencyLevel.SESSION_VALUE).inEachPartition(),
+          new WrittenValues().inEachPartition(),
+          new Convergence());
+    }
     List<Checker> checkers = new ArrayList<>();
     boolean bank = has(history, Op.TRANSFER);
     boolean feed = has(history, Op.CHANGES);

@@ -94,6 +94,9 @@ final class Layout {
       account.put("maxStalenessOps", policy.getMaxStalenessOps());
       account.put("maxStalenessSeconds", policy.getMaxStalenessSeconds());
     }
+    if (policy.getMultiWrite()) {
+      account.put("multiWrite", true);
+    }
     if (policy.getFailover() != FailoverMode.BY_LEVEL) {
       account.put("failover", Ascii.toLowerCase(policy.getFailover().name()));
     }

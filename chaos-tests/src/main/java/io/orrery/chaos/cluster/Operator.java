@@ -49,8 +49,9 @@ public final class Operator implements AutoCloseable {
 
   /** Creates the container, and finds a partition key in each of its physical partitions. */
   public void setUp(int count) throws IOException, InterruptedException {
-    ContainerSpec spec =
+    ContainerSpec plain =
         ContainerSpec.of(Store.CONTAINER, "/partition").withCapacity(Capacity.SERVERLESS);
+    ContainerSpec spec = topology.policy().getMultiWrite() ? plain.withUniqueKey("/slot") : plain;
 
     Optional<String> problem =
         Patience.await(

@@ -63,6 +63,9 @@ public record Op(
   /** The consumer that the argument numbers has read to the end of its feed. */
   public static final String DRAINED = "drained";
 
+  /** Creates an item whose id starts with a unique key that others contend for. */
+  public static final String CLAIM = "claim";
+
   /** A whole partition in one region, once the cluster has recovered. */
   public static final String FINAL_READ = "final-read";
 
@@ -98,7 +101,7 @@ public record Op(
   }
 
   public boolean isWrite() {
-    return is(WRITE) || is(CAS) || is(ADD) || is(APPEND) || is(TRANSFER);
+    return is(WRITE) || is(CAS) || is(ADD) || is(APPEND) || is(TRANSFER) || is(CLAIM);
   }
 
   /** The value that a write stores or appends. */

@@ -81,7 +81,7 @@ public record ChaosRun(Plan plan, Venue venue, Path folder, Consumer<String> pro
           if (stage.recover()) {
             FinalState state = new FinalState(operator, recorder, plan.recovery());
             state.readRegions(regions);
-            state.readConflicts();
+            state.readConflicts(plan.topology().policy().getMultiWrite());
             state.readDigests();
           }
           return new Recording(recorder.history(), stage.lags());

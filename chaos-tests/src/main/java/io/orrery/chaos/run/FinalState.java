@@ -39,7 +39,10 @@ record FinalState(Operator operator, Recorder recorder, Duration limit) {
     }
   }
 
-  void readConflicts() throws InterruptedException {
+  /**
+   * A list that lost a conflict stands for every value in it; one that a failover lost does not.
+   */
+  void readConflicts(boolean wholeLists) throws InterruptedException {
     long start = recorder.now();
     List<Long> values = new ArrayList<>();
     Optional<String> problem =
@@ -50,7 +53,12 @@ record FinalState(Operator operator, Recorder recorder, Duration limit) {
               operator.container().conflicts().pageSize(1000).stream()
                   .map(conflict -> conflict.content().as(Document.class))
                   .filter(document -> !document.id().equals(Document.PROBE))
-                  .forEach(document -> values.add(document.value()));
+                  .forEach(
+                      document ->
+                          values.addAll(
+                              wholeLists && document.list() != null
+                                  ? document.list()
+                                  : List.of(document.value())));
               return Optional.empty();
             });
     recorder.observed(Op.CONFLICTS, start, values, problem.orElse(""));

@@ -29,6 +29,16 @@ public record Document(
     return new Document(id, partition, value, null, null, null);
   }
 
+  /** The unique key under multi-region writes: the id, up to any tilde. */
+  @JsonProperty(access = JsonProperty.Access.READ_ONLY)
+  public String slot() {
+    return slotOf(id);
+  }
+
+  public static String slotOf(String id) {
+    return id.contains("~") ? id.substring(0, id.indexOf('~')) : id;
+  }
+
   /** What a read of the item is recorded as. */
   public Object content() {
     if (balance != null) {

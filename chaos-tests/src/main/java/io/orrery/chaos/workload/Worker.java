@@ -57,6 +57,7 @@ public final class Worker {
   private long nextStart;
   private String writeRegion = "";
   private boolean travels;
+  private boolean writesWhereItReads;
 
   /** The worker starts an operation every {@code meanGapNanos} or so, when answers are quick. */
   public Worker(Place place, Store store, Recorder recorder, Random random, long meanGapNanos) {
@@ -88,6 +89,10 @@ public final class Worker {
     travels = false;
   }
 
+  public void writeWhereItReads() {
+    writesWhereItReads = true;
+  }
+
   public boolean choosesToWrite(double probability) {
     return habit != Habit.WATCHER && random.nextDouble() < probability;
   }
@@ -117,6 +122,15 @@ public final class Worker {
     long value = recorder.newValue();
     Document item = Document.of(Long.toString(value), place.partition(), value);
     return perform(Op.ADD, Kind.CREATE, item, value);
+  }
+
+  public void claim(long slot) throws InterruptedException {
+    long value = recorder.newValue();
+    perform(
+        Op.CLAIM,
+        Kind.CREATE,
+        Document.of("s" + slot + "~" + value, place.partition(), value),
+        value);
   }
 
   /** Appends to a list if it is still as given, which is null for one that does not exist. */
@@ -155,7 +169,7 @@ public final class Worker {
   }
 
   Call call(Kind kind, Document document, List<Document> accounts, String continuation) {
-    String region = kind.writes() ? writeRegion : readRegion();
+    String region = kind.writes() && !writesWhereItReads ? writeRegion : readRegion();
     return new Call(place.session(), kind, region, document, accounts, continuation);
   }
 

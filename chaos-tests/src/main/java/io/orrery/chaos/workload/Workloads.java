@@ -9,6 +9,9 @@ import java.util.function.Supplier;
 
 /** The workloads, by name. Each is shaped to provoke one kind of anomaly. */
 public final class Workloads {
+  /** The one workload that runs with every region taking writes. */
+  public static final String MULTI_WRITE = "multi-write";
+
   private static final int REGISTERS = 3;
   private static final int APPENDS_PER_LIST = 40;
 
@@ -31,7 +34,9 @@ public final class Workloads {
           "bank-procedure",
           () -> new Bank(true),
           "feed",
-          FeedConsumers::new);
+          FeedConsumers::new,
+          MULTI_WRITE,
+          Workloads::multiWrite);
 
   private Workloads() {}
 
@@ -134,6 +139,30 @@ public final class Workloads {
         heads.remove(lane);
       } else {
         heads.put(lane, newest);
+      }
+    };
+  }
+
+  /** Regions race to extend lists and to claim unique keys, and sessions read their items back. */
+  private static Workload multiWrite() {
+    AtomicLong steps = new AtomicLong();
+    return worker -> {
+      worker.writeWhereItReads();
+      long step = steps.incrementAndGet();
+      String list = "l" + step / APPENDS_PER_LIST;
+      if (!worker.choosesToWrite(1)) {
+        worker.read(list);
+        return;
+      }
+      switch (worker.random().nextInt(3)) {
+        case 0 -> worker.append(list, worker.read(list));
+        case 1 -> worker.claim(step / APPENDS_PER_LIST);
+        default -> {
+          Document added = worker.add();
+          if (added != null) {
+            worker.read(added.id());
+          }
+        }
       }
     };
   }

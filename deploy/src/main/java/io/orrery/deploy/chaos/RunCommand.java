@@ -115,7 +115,7 @@ final class RunCommand implements Callable<Integer> {
         Nemeses.named(
             List.of(nemesisNames.strip().split("\\s*,\\s*", -1)), setting.platform.containers());
     Nemeses.checkPossible(nemeses, setting.platform.containers());
-    Policy policy = bounds.policy(level, failover);
+    Policy policy = bounds.policy(level, failover, workload);
     long chosenSeed = seed == null ? ThreadLocalRandom.current().nextLong(1_000_000) : seed;
     Plan plan =
         new Plan(

@@ -116,7 +116,10 @@ record ScenarioFile(
     bounds.seconds = requireNonNullElse(maxStalenessSeconds, bounds.seconds);
     ConsistencyLevel level = Spellings.level(required(consistency, "consistency"));
     Policy policy =
-        bounds.policy(level, Spellings.failoverMode(requireNonNullElse(failover, "default")));
+        bounds.policy(
+            level,
+            Spellings.failoverMode(requireNonNullElse(failover, "default")),
+            required(workload, "workload"));
     List<TimedSchedule.Cue> cues = new ArrayList<>();
     if (faults != null) {
       faults.forEach(fault -> cues.add(cue(required(fault, "each fault's nemesis"))));

@@ -24,8 +24,9 @@ public final class StatusText {
             " (K = %d commits, T = %d s)",
             status.maxStalenessOps(),
             status.maxStalenessSeconds());
-    return "Writes go to %s in epoch %s. %s%s, %s failover. Priorities: %s."
+    return "%s %s in epoch %s. %s%s, %s failover. Priorities: %s."
         .formatted(
+            status.multiWrite() ? "Every region takes writes. The hub is" : "Writes go to",
             status.writeRegion(),
             status.epoch(),
             status.consistency(),
@@ -65,13 +66,19 @@ public final class StatusText {
     for (StatusView.Region region : status.regions()) {
       table.add(
           region.name(),
-          region.name().equals(status.writeRegion()) ? "write" : "read",
+          role(region),
           region.membership(),
           region.healthy() ? "healthy" : "unreachable",
           region.lagOps(),
           againstT(region.lagMillis()));
     }
     return table;
+  }
+
+  private String role(StatusView.Region region) {
+    boolean writer = region.name().equals(status.writeRegion());
+    String role = status.multiWrite() ? (writer ? "hub" : "write") : (writer ? "write" : "read");
+    return region.tentative() == 0 ? role : role + ", " + region.tentative() + " unconfirmed";
   }
 
   private TextTable nodes() {

@@ -25,6 +25,7 @@ public record StatusView(
     long maxStalenessOps,
     int maxStalenessSeconds,
     String failover,
+    boolean multiWrite,
     String changeInProgress,
     String controlLeader,
     List<Region> regions,
@@ -35,14 +36,20 @@ public record StatusView(
 
   /** Its lag is the sum of its partitions' in commits, and the greatest in time. */
   public record Region(
-      String name, String membership, boolean healthy, long lagOps, long lagMillis) {
+      String name,
+      String membership,
+      boolean healthy,
+      long lagOps,
+      long lagMillis,
+      long tentative) {
     static Region of(RegionStatus region) {
       return new Region(
           region.getName(),
           Ascii.toLowerCase(region.getMembership().name()),
           region.getHealthy(),
           region.getLagOps(),
-          region.getLagMillis());
+          region.getLagMillis(),
+          region.getTentative());
     }
   }
 
@@ -115,6 +122,7 @@ public record StatusView(
         policy.getMaxStalenessOps(),
         policy.getMaxStalenessSeconds(),
         Policies.automaticFailover(policy) ? "automatic" : "manual",
+        policy.getMultiWrite(),
         status.getChangeInProgress(),
         status.getControlLeader(),
         status.getRegionsList().stream().map(Region::of).toList(),

@@ -15,6 +15,7 @@ import io.orrery.proto.catalog.Region;
 import io.orrery.proto.catalog.Topology;
 import io.orrery.protocol.History;
 import io.orrery.protocol.Observations;
+import io.orrery.protocol.Policies;
 import io.orrery.protocol.RegionView;
 import io.orrery.protocol.ReplicaSets;
 import io.orrery.protocol.Topologies;
@@ -113,27 +114,17 @@ final class Intents {
 
   private Topology configure(Configure change) {
     Policy current = topology.hasTarget() ? topology.getTarget() : topology.getPromised();
-    Policy.Builder policy = current.toBuilder();
-    if (change.hasLevel()) {
-      policy.setLevelValue(change.getLevelValue());
+    Policy target = checked(Policies.changed(current, change));
+    if (target.getMultiWrite() && !current.getMultiWrite()) {
+      requireEpochs();
     }
-    if (change.hasMaxStalenessOps()) {
-      policy.setMaxStalenessOps(change.getMaxStalenessOps());
-    }
-    if (change.hasMaxStalenessSeconds()) {
-      policy.setMaxStalenessSeconds(change.getMaxStalenessSeconds());
-    }
-    if (change.hasFailover()) {
-      policy.setFailoverValue(change.getFailoverValue());
-    }
-    Policy target = checked(policy.build());
     List<Region> order = ordered(change.getPrioritiesList());
     if (target.equals(current) && order.equals(topology.getRegionsList())) {
       return topology;
     }
-    Topology.Builder next =
-        target.equals(current) ? Topologies.next(topology) : Topologies.towards(topology, target);
-    return next.clearRegions().addAllRegions(order).build();
+    Topology ordered = topology.toBuilder().clearRegions().addAllRegions(order).build();
+    return (target.equals(current) ? Topologies.next(ordered) : Topologies.towards(ordered, target))
+        .build();
   }
 
   static Policy checked(Policy policy) {
@@ -141,6 +132,10 @@ final class Intents {
         || policy.getLevel() == ConsistencyLevel.UNRECOGNIZED
         || policy.getFailover() == FailoverMode.UNRECOGNIZED) {
       throw OrreryException.badRequest("The consistency level or the failover mode is not known.");
+    }
+    if (policy.getMultiWrite() && Policies.needsMembership(policy.getLevel())) {
+      throw OrreryException.badRequest(
+          "Multi-region writes need Session consistency or a weaker level.");
     }
     if (policy.getMaxStalenessOps() < 1
         || policy.getMaxStalenessOps() > Integer.MAX_VALUE
@@ -197,6 +192,11 @@ final class Intents {
           name + " takes the writes. Fail over to another region first.");
     }
     requireEpochs();
+    if (topology.getEnforced().getMultiWrite() && !regions.apply(name).healthy()) {
+      throw OrreryException.conflict(
+          name
+              + " is not answering, and may hold writes that no other region has. To give them up, turn multi-region writes off first.");
+    }
     long now = Monotonic.now();
     if (!catalog.partitions().stream()
         .allMatch(partition -> observations.writing(topology, partition, now))) {

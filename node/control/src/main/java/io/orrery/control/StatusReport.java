@@ -110,6 +110,7 @@ final class StatusReport {
             .addAllNodes(set.getReplicasList().stream().map(Replica::getNode).toList())
             .setEpoch(last.getPosition().getEpoch())
             .setLsn(last.getPosition().getLsn())
+            .setTentative(last.getTentative())
             .setRebuilding(
                 last.getCopying()
                     || set.getRetiringCount() > 0
@@ -146,6 +147,7 @@ final class StatusReport {
             set ->
                 status
                     .setLagOps(status.getLagOps() + set.getLagOps())
+                    .setTentative(status.getTentative() + set.getTentative())
                     .setLagMillis(Math.max(status.getLagMillis(), set.getLagMillis())));
     return status.build();
   }

@@ -1,7 +1,5 @@
 package io.orrery.engine;
 
-import static java.util.Objects.requireNonNull;
-
 import io.orrery.proto.log.Commit;
 import io.orrery.proto.log.Item;
 import io.orrery.proto.log.LoggedCommit;
@@ -11,10 +9,12 @@ import io.orrery.proto.peer.ChangePage;
 import io.orrery.proto.peer.ChangesRead;
 import io.orrery.query.index.Lookups;
 import io.orrery.query.index.PartitionReader;
+import io.orrery.query.index.StoredItem;
 import io.orrery.storage.Records;
 import java.util.Iterator;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Finds one page of a replica's change feed. The page ends only between commits. */
 final class ChangeSearch {
@@ -83,10 +83,7 @@ final class ChangeSearch {
     }
     page.setLsn(entry.order());
     boolean early = asked.hasSinceSeconds() && entry.timestamp() < asked.getSinceSeconds();
-    Item item =
-        early || !span.contains(entry.place())
-            ? null
-            : requireNonNull(partition.itemAt(entry.place())).item();
+    Item item = early || !span.contains(entry.place()) ? null : confirmed(entry, partition);
     if (item == null || !live.test(item)) {
       passedOver++;
     } else {
@@ -94,10 +91,20 @@ final class ChangeSearch {
       page.addChanges(
           Change.newBuilder()
               .setLsn(item.getLsn())
-              .setTimestamp(item.getTimestamp())
+              .setTimestamp(entry.timestamp())
               .setMutation(Mutation.newBuilder().setItem(item)));
     }
     return true;
+  }
+
+  /** Null if it lies beneath a tentative write and has changed since, to come later in the feed. */
+  private @Nullable Item confirmed(Lookups.Entry entry, PartitionReader partition) {
+    StoredItem shown = partition.itemAt(entry.place());
+    Item item =
+        shown != null && shown.item().getLsn() != 0
+            ? shown.item()
+            : records.confirmedItem(entry.place());
+    return item != null && item.getLsn() == entry.order() ? item : null;
   }
 
   private boolean addCommit(LoggedCommit record) {

@@ -149,7 +149,7 @@ final class Delivery {
   }
 
   private String region(Topology topology) {
-    if (write || escalated) {
+    if ((write && !call.getAllowTentative()) || escalated) {
       return topology.getWriteRegion();
     }
     if (detours > 0) {
@@ -286,6 +286,10 @@ final class Delivery {
   }
 
   private void detour() {
+    if (call.getAllowTentative() && Monotonic.now() - startedAt > INSIST_NANOS) {
+      // Of its own region and the hub, whichever is not failing.
+      escalated = !escalated;
+    }
     // Only the write region can give a session that has no token its own writes.
     boolean tied = call.getLevel() == ConsistencyLevel.SESSION && call.getSessionCount() == 0;
     if (!write && Monotonic.now() - startedAt > INSIST_NANOS) {

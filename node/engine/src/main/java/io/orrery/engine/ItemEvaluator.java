@@ -103,6 +103,17 @@ final class ItemEvaluator implements Evaluator {
   }
 
   @Override
+  public Commit.@Nullable Builder judge(
+      long partition, Commit tentative, boolean repeated, View view) {
+    Hosted hosted = routes.of(partition);
+    return hosted == null
+            || tentative.getMutationsList().stream()
+                .anyMatch(mutation -> view.isHeld(mutation.getEpk()))
+        ? null
+        : new Judgement(hosted, view).of(tentative, repeated);
+  }
+
+  @Override
   public PartitionReply.Builder read(PartitionCall call, Records records) {
     return requireNonNull(metered(call, records, reads -> reads.read(call)));
   }
@@ -143,7 +154,8 @@ final class ItemEvaluator implements Evaluator {
     return call.hasMarkDigest()
         || call.hasPrepareSplit()
         || call.hasIndexProgress()
-        || call.hasUsage();
+        || call.hasUsage()
+        || call.getScript().hasMerge();
   }
 
   private Commit.Builder decide(PartitionCall call, Hosted hosted, View view) {
@@ -153,9 +165,15 @@ final class ItemEvaluator implements Evaluator {
         Outcome.Builder outcome = transaction.execute(call.getWrite());
         yield outcome.getStatus() >= 400 ? transaction.abort(outcome) : transaction.commit(outcome);
       }
-      case BATCH -> batch(call.getBatch(), new Transaction(hosted, view), hosted.meter());
-      case SCRIPT -> new ScriptEvaluation(call.getScript(), hosted, view, sandbox).run();
-      case DELETE_KEY -> Sweeps.deleteKey(call.getDeleteKey(), hosted, view);
+      case BATCH ->
+          batch(call.getBatch(), new Transaction(hosted, view), hosted.meter())
+              .setLoose(view.tentative() && !call.getBatch().getAtomic());
+      case SCRIPT ->
+          call.getScript().hasMerge()
+              ? MergeProcedure.run(call.getScript(), hosted, view, sandbox)
+              : new ScriptEvaluation(call.getScript(), hosted, view, sandbox).run();
+      case DELETE_KEY ->
+          Sweeps.deleteKey(call.getDeleteKey(), hosted, view).setLoose(view.tentative());
       case PREPARE_SPLIT -> {
         long bytes = view.applied().itemBytes();
         ByteString at =

@@ -103,7 +103,11 @@ final class ItemOperations {
               }
               step.setStart(outcome.getResume())
                   .setThroughLsn(
-                      step.getThroughLsn() == 0 ? outcome.getLsn() - 1 : step.getThroughLsn());
+                      step.getThroughLsn() != 0
+                          ? step.getThroughLsn()
+                          : outcome.getLsn() != 0
+                              ? outcome.getLsn() - 1
+                              : served.reply().getPosition().getLsn());
               // Each step has an id of its own, the same on every retry, and is part of a write in
               // doubt.
               Request.Builder next = request.toBuilder().setRetry(true);

@@ -7,6 +7,7 @@ import com.google.common.primitives.Ints;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.UnsafeByteOperations;
 import io.orrery.model.ChangeRenderer;
+import io.orrery.model.ConflictPolicy;
 import io.orrery.model.DocumentParser;
 import io.orrery.model.ItemRenderer;
 import io.orrery.model.OrreryException;
@@ -49,6 +50,7 @@ final class Route {
   private final ChangeRenderer changeRenderer;
   private final Supplier<TimeToLive> ttl;
   private final Supplier<UniqueKeys> uniqueKeys;
+  private final Supplier<ConflictPolicy> conflictPolicy;
   private final Supplier<QueryTarget> queryTarget;
   private final Supplier<IndexPolicy> indexPolicy;
   private final NavigableMap<ByteString, Range> ranges = new TreeMap<>(KEY_ORDER);
@@ -64,6 +66,7 @@ final class Route {
     changeRenderer = new ChangeRenderer(container, renderer);
     ttl = Suppliers.memoize(() -> TimeToLive.of(container));
     uniqueKeys = Suppliers.memoize(() -> UniqueKeys.of(container));
+    conflictPolicy = Suppliers.memoize(() -> ConflictPolicy.of(container));
     queryTarget = Suppliers.memoize(() -> QueryTarget.of(container));
     indexPolicy = Suppliers.memoize(() -> IndexPolicy.of(container));
     for (Partition partition : container.getPartitionsList()) {
@@ -116,6 +119,10 @@ final class Route {
 
   UniqueKeys uniqueKeys() {
     return uniqueKeys.get();
+  }
+
+  ConflictPolicy conflictPolicy() {
+    return conflictPolicy.get();
   }
 
   QueryTarget queryTarget() {

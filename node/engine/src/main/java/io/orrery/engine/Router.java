@@ -22,7 +22,9 @@ import io.orrery.replication.Monotonic;
 import io.orrery.replication.partition.Evaluator;
 import java.security.SecureRandom;
 import java.util.Collection;
+import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -105,7 +107,12 @@ final class Router {
     Topology topology = agent.cache().catalog().topology();
     ConsistencyLevel level = level(request, topology);
     boolean write = evaluator.writes(call.setPartition(range.partition().getId()).build());
-    if (entrance == Engine.Entrance.REGION) {
+    boolean anywhere =
+        write
+            && request.getAllowTentative()
+            && changesItems(call)
+            && topology.getPromised().getMultiWrite();
+    if (entrance == Engine.Entrance.REGION && !anywhere) {
       checkRegion(topology, level, write, request.getRetry());
     }
     if (write) {
@@ -113,9 +120,10 @@ final class Router {
     }
     int newestNamed =
         Policies.atLeast(level, ConsistencyLevel.SESSION) && !request.getSessionToken().isEmpty()
-            ? addSession(call, request.getSessionToken(), range)
+            ? addSession(call, request.getSessionToken(), range, topology)
             : 0;
     call.setLevel(level)
+        .setAllowTentative(anywhere)
         .setContainerVersion(route.container().getVersion())
         .setFailOnLostSession(request.getFailOnLostSession())
         .setRetry(write && request.getRetry());
@@ -137,7 +145,7 @@ final class Router {
                         .setSubStatus(9001)
                         .setMessage("The session token names a write that a failover lost."));
               }
-              Position position = reply.getPosition();
+
               return new Served(
                   reply,
                   response
@@ -145,10 +153,19 @@ final class Router {
                           Charges.rounded(reply.getCharge() + reply.getOutcome().getCharge()))
                       .setRegion(delivered.region())
                       .setSessionLost(reply.getSessionLost())
-                      .setSessionToken(
-                          new SessionToken(range.id(), position.getEpoch(), position.getLsn())
-                              .toString()));
+                      .setSessionToken(token(range, reply).toString()));
             });
+  }
+
+  private static SessionToken token(Route.Range range, PartitionReply reply) {
+    Map<Integer, Long> counters = new TreeMap<>();
+    reply.getCountersList().forEach(counter -> counters.put(counter.getOrigin(), counter.getLsn()));
+    return new SessionToken(
+        range.id(), reply.getPosition().getEpoch(), reply.getPosition().getLsn(), counters);
+  }
+
+  private static boolean changesItems(PartitionCall.Builder call) {
+    return call.hasWrite() || call.hasBatch() || call.hasScript() || call.hasDeleteKey();
   }
 
   private static ConsistencyLevel level(Request request, Topology topology) {
@@ -178,13 +195,30 @@ final class Router {
   }
 
   /** Returns the highest range id that the header names. */
-  private static int addSession(PartitionCall.Builder call, String header, Route.Range range) {
+  private static int addSession(
+      PartitionCall.Builder call, String header, Route.Range range, Topology topology) {
     try {
       int newest = 0;
       for (SessionToken token : SessionToken.parseAll(header)) {
         newest = Math.max(newest, Objects.requireNonNullElse(Ints.tryParse(token.rangeId()), 0));
         if (token.rangeId().equals(range.id()) || range.descendsFrom(token.rangeId())) {
           call.addSession(Position.newBuilder().setEpoch(token.epoch()).setLsn(token.lsn()));
+          token
+              .counters()
+              .forEach(
+                  (origin, count) -> {
+                    // No region will ever make good a counter that this epoch does not have.
+                    if (origin > 0
+                        && count > 0
+                        && (token.epoch() != topology.getEpoch()
+                            || Topologies.region(topology, origin).isPresent())) {
+                      call.addSession(
+                          Position.newBuilder()
+                              .setEpoch(token.epoch())
+                              .setOrigin(origin)
+                              .setLsn(count));
+                    }
+                  });
         }
       }
       return newest;

@@ -23,6 +23,7 @@ import io.orrery.script.Sandbox;
 import io.orrery.script.Scope;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 
 /** One run of a stored procedure, or of a write with its triggers, as one transaction. */
 final class ScriptEvaluation {
@@ -50,9 +51,14 @@ final class ScriptEvaluation {
   }
 
   Commit.Builder run() {
+    return run(run -> call.hasProcedure() ? procedure(run) : write(run));
+  }
+
+  Commit.Builder run(Function<Run, Outcome.Builder> work) {
     transaction.charge(call.getEpk(), Charges.SCRIPT);
     return reads.snapshot(
         (partition, expired) -> {
+          transaction.readFrom(partition);
           String link =
               ResourceIds.containerLink(
                   route.database().getNumber(), route.container().getNumber());
@@ -61,7 +67,7 @@ final class ScriptEvaluation {
               sandbox.open(
                   new Scope(route.database().getId(), route.container().getId(), link, store))) {
             try {
-              Outcome.Builder outcome = call.hasProcedure() ? procedure(run) : write(run);
+              Outcome.Builder outcome = work.apply(run);
               return transaction.commit(outcome.setScriptLog(run.log()));
             } catch (OrreryException failure) {
               return transaction.abort(
@@ -110,7 +116,8 @@ final class ScriptEvaluation {
             : response);
   }
 
-  private ByteString body(ItemWrite read) {
+  /** The item as the transaction has it, or nothing. */
+  ByteString body(ItemWrite read) {
     return ItemWrites.answer(Response.newBuilder(), read, transaction.execute(read).build(), route)
         .getBody();
   }

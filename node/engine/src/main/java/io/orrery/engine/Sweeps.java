@@ -105,7 +105,10 @@ final class Sweeps {
             .read(
                 now ->
                     now.nextStep(
-                        route.indexPolicy(), route.container().getVersion(), view.newItemNumber()));
+                        route.indexPolicy(),
+                        route.container().getVersion(),
+                        // Other regions number their items above all of this one's.
+                        view.applied().hasOrigins() ? Long.MAX_VALUE : view.newItemNumber()));
     return Commit.newBuilder().setIndex(next);
   }
 }

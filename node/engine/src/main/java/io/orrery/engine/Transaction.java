@@ -10,10 +10,11 @@ import io.orrery.proto.api.PartitionKey;
 import io.orrery.proto.api.WriteItem;
 import io.orrery.proto.log.Commit;
 import io.orrery.proto.log.Item;
-import io.orrery.proto.log.Mutation;
 import io.orrery.proto.log.Outcome;
 import io.orrery.proto.peer.ItemRead;
 import io.orrery.proto.peer.ItemWrite;
+import io.orrery.query.index.PartitionReader;
+import io.orrery.query.index.StoredItem;
 import io.orrery.replication.partition.Evaluator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -35,12 +36,18 @@ final class Transaction {
   static final long ANY_VERSION = 0;
 
   /** A commit must fit in a Raft entry, even when it is lost and comes back as conflicts. */
-  private static final int MOST_WRITTEN_BYTES = Limits.MAX_ITEM_BYTES + (128 << 10);
+  static final int MOST_WRITTEN_BYTES = Limits.MAX_ITEM_BYTES + (128 << 10);
 
   /** It must also fit in one page of the change feed, with the items as they were before. */
-  private static final int MOST_SHOWN_BYTES = 7 << 20;
+  static final int MOST_SHOWN_BYTES = 7 << 20;
 
   private static final int MUTATION_BYTES = 48;
+
+  /**
+   * What a tentative mutation has besides: the version that it saw, or later a conflict's position.
+   */
+  private static final int BASE_BYTES = 64;
+
   private static final int ENVELOPE_BYTES = 640;
 
   /** LSNs stay below this, so a drawn version is never mistaken for one. */
@@ -55,10 +62,12 @@ final class Transaction {
   private final Route route;
   private final Evaluator.View view;
   private final long now;
+  private final int millis;
   private final Map<Key, Edit> edits = new LinkedHashMap<>();
   private final Map<Long, ByteString> createdIds = new HashMap<>();
   private final Map<ByteString, ByteString> termHolders = new HashMap<>();
   private BiConsumer<ByteString, @Nullable Item> listener = (place, item) -> {};
+  private @Nullable PartitionReader snapshot;
   private int writtenBytes;
   private int replacedBytes;
   private double charge;
@@ -67,7 +76,9 @@ final class Transaction {
     this.hosted = hosted;
     route = hosted.route();
     this.view = view;
-    now = TimeUnit.MILLISECONDS.toSeconds(view.nowMillis());
+    long time = view.nowMillis();
+    now = TimeUnit.MILLISECONDS.toSeconds(time);
+    millis = (int) (time % 1000);
   }
 
   static Outcome.Builder refusal(OrreryException why) {
@@ -84,6 +95,13 @@ final class Transaction {
   /** Tells of each place that is written from now on, and of what it then holds. */
   void onEdit(BiConsumer<ByteString, @Nullable Item> told) {
     listener = told;
+  }
+
+  /**
+   * Other regions' writes may arrive while a script runs, and it must not overwrite them unseen.
+   */
+  void readFrom(PartitionReader moment) {
+    snapshot = moment;
   }
 
   boolean isEmpty() {
@@ -134,23 +152,10 @@ final class Transaction {
     edits.forEach(
         (key, edit) -> {
           Item before = edit.before();
-          Item after = edit.after();
-          boolean replaced =
-              before != null && after != null && before.getNumber() == after.getNumber();
-          if (before != null && !replaced) {
-            commit.addMutations(
-                mutation(Mutation.Kind.DELETE, key)
-                    .setKey(
-                        edit.key().getValuesCount() > 0
-                            ? edit.key()
-                            : route.parser().parse(before.getBody()).key())
-                    .setExpired(route.ttl().hasExpired(before, now))
-                    .setItem(Item.newBuilder().setNumber(before.getNumber())));
-          }
-          if (after != null) {
-            commit.addMutations(
-                mutation(replaced ? Mutation.Kind.REPLACE : Mutation.Kind.CREATE, key)
-                    .setItem(after));
+          int first = commit.getMutationsCount();
+          Mutations.add(commit, key.epk(), key.id(), before, edit.after(), edit.key(), route, now);
+          if (view.tentative() && before != null) {
+            commit.getMutationsBuilder(first).setBase(before.toBuilder().clearBody().clearUnique());
           }
         });
     return commit;
@@ -212,6 +217,7 @@ final class Transaction {
             .setLsn(view.lsn())
             .setNumber(number)
             .setTimestamp(now)
+            .setMillis(millis)
             .setTtl(write.getTtl())
             .addAllUnique(write.getUniqueList())
             .setBody(write.getBody());
@@ -235,12 +241,17 @@ final class Transaction {
   }
 
   private void requireFree(ByteString term, Key taker) {
-    ByteString id = termHolders.get(term);
-    if (id == null) {
-      ByteString place = view.holderOf(term);
-      id = place == null ? taker.id() : place.substring(taker.epk().size());
+    ByteString taken = termHolders.get(term);
+    if (taken != null) {
+      requireFree(term, taker, new Key(taker.epk(), taken));
+      return;
     }
-    Key holder = new Key(taker.epk(), id);
+    for (ByteString place : view.holdersOf(term)) {
+      requireFree(term, taker, new Key(taker.epk(), place.substring(taker.epk().size())));
+    }
+  }
+
+  private void requireFree(ByteString term, Key taker, Key holder) {
     Item item = holder.equals(taker) ? null : stored(holder);
     if (item == null || !item.getUniqueList().contains(term)) {
       return;
@@ -258,7 +269,8 @@ final class Transaction {
       Key key, @Nullable Item stored, @Nullable Item after, PartitionKey partitionKey) {
     Edit earlier = edits.get(key);
     Item before = earlier != null ? earlier.before() : stored;
-    int address = MUTATION_BYTES + key.epk().size() + key.id().size();
+    int address =
+        MUTATION_BYTES + (view.tentative() ? BASE_BYTES : 0) + key.epk().size() + key.id().size();
     int bytes = after == null ? 0 : address + after.getSerializedSize();
     if (before != null && (after == null || after.getNumber() != before.getNumber())) {
       bytes +=
@@ -286,7 +298,11 @@ final class Transaction {
 
   private @Nullable Item stored(Key key) {
     Edit edit = edits.get(key);
-    return edit != null ? edit.after() : view.item(key.epk(), key.id());
+    if (edit != null || snapshot == null) {
+      return edit != null ? edit.after() : view.item(key.epk(), key.id());
+    }
+    StoredItem stored = snapshot.itemAt(key.epk().concat(key.id()));
+    return stored == null ? null : stored.item();
   }
 
   private ByteString idOf(ItemRead target) {
@@ -315,9 +331,5 @@ final class Transaction {
         .setItemNumber(item.getNumber())
         .setTimestamp(item.getTimestamp())
         .setVersion(ItemRenderer.version(item));
-  }
-
-  private static Mutation.Builder mutation(Mutation.Kind kind, Key key) {
-    return Mutation.newBuilder().setKind(kind).setEpk(key.epk()).setIdBytes(key.id());
   }
 }

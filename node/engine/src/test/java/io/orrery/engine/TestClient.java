@@ -33,7 +33,7 @@ record TestClient(Supplier<Engine> engine, Engine.Entrance entrance) {
   private static final Pattern ID = Pattern.compile("\"id\":\"([^\"]+)\"");
 
   CompletableFuture<Response> send(Request.Builder request) {
-    return engine.get().execute(request.build(), entrance);
+    return engine.get().execute(request.setAllowTentative(true).build(), entrance);
   }
 
   Response call(Request.Builder request) {

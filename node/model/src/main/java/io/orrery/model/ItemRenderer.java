@@ -21,7 +21,7 @@ import java.util.regex.Pattern;
 /** Turns what one container stores into the JSON that clients read. Thread-safe. */
 public final class ItemRenderer {
   private static final Pattern CONFLICT_ID =
-      Pattern.compile("(\\d{1,18})-(\\d{1,18})-(\\d{1,9})-((?:[0-9A-F]{2}){0,256})");
+      Pattern.compile("(\\d{1,18})-(\\d{1,18})-(\\d{1,9})-((?:[0-9A-F]{2}){0,256})(-settled)?");
 
   private final int database;
   private final int container;
@@ -87,14 +87,16 @@ public final class ItemRenderer {
   /** Renders a lost write as an entry of the conflicts feed. */
   public ByteString render(Conflict conflict) {
     Mutation lost = conflict.getLost();
+    boolean settled = conflict.getState() == Conflict.State.SETTLED;
     // Partitions number their logs alike, so a position alone would not be unique.
     String id =
         String.join(
-            "-",
-            Long.toString(conflict.getEpoch()),
-            Long.toString(conflict.getLsn()),
-            Integer.toString(conflict.getIndex()),
-            EffectiveKeys.toHex(lost.getEpk().toByteArray()));
+                "-",
+                Long.toString(conflict.getEpoch()),
+                Long.toString(conflict.getLsn()),
+                Integer.toString(conflict.getIndex()),
+                EffectiveKeys.toHex(lost.getEpk().toByteArray()))
+            + (settled ? "-settled" : "");
     String content =
         lost.getKind() == Mutation.Kind.DELETE
             ? deletedItem(lost)
@@ -106,6 +108,7 @@ public final class ItemRenderer {
         .text("resourceType", "document")
         .text("operationType", lost.getKind().name().toLowerCase(Locale.ROOT))
         .text("content", content)
+        .json("settled", Boolean.toString(settled))
         .text("_rid", rid(ResourceIds.CONFLICT, number))
         .text("_self", link + "conflicts/" + id + "/")
         .text("_etag", etag(conflict.getLsn()))
@@ -128,6 +131,7 @@ public final class ItemRenderer {
         .setLsn(Long.parseLong(parts.group(2)))
         .setIndex(Integer.parseInt(parts.group(3)))
         .setLost(Mutation.newBuilder().setEpk(epk))
+        .setState(parts.group(5) == null ? Conflict.State.OPEN : Conflict.State.SETTLED)
         .build();
   }
 

@@ -14,6 +14,14 @@ public final class KeyPaths {
 
   private KeyPaths() {}
 
+  static boolean isValid(String path) {
+    try {
+      return !names(path).isEmpty();
+    } catch (OrreryException invalid) {
+      return false;
+    }
+  }
+
   /** Returns the property names along a path, read as the SDKs read them. */
   public static List<String> names(String path) {
     List<String> names = new ArrayList<>();

@@ -1,8 +1,10 @@
 package io.orrery.protocol;
 
+import io.orrery.proto.api.Membership;
 import io.orrery.proto.log.EpochStart;
 import io.orrery.proto.log.ReplicaState;
 import io.orrery.proto.peer.Position;
+import java.util.List;
 
 /** Answers questions about a replica's log from the places where its epochs began. */
 public final class History {
@@ -41,12 +43,47 @@ public final class History {
   }
 
   public static boolean contains(ReplicaState state, Position position) {
-    return position.getLsn() <= end(state, position.getEpoch());
+    return position.getLsn()
+        <= (position.getOrigin() == 0
+            ? end(state, position.getEpoch())
+            : Outboxes.reflected(state, position.getOrigin()));
   }
 
-  /** Being further along does not prove that a log holds a position: failover drops a tail. */
+  /** How far a replica reflects each origin, for a session token of this epoch. */
+  public static List<Position> counters(ReplicaState state, long epoch) {
+    for (int i = state.getEpochsCount() - 1; i >= 0; i--) {
+      EpochStart start = state.getEpochs(i);
+      if (start.getEpoch() == epoch && start.getOriginsCount() > 0) {
+        return start.getOriginsList().stream()
+            .map(
+                origin ->
+                    Position.newBuilder()
+                        .setOrigin(origin)
+                        .setLsn(Outboxes.reflected(state, origin))
+                        .build())
+            .toList();
+      }
+      if (start.getEpoch() <= epoch) {
+        break;
+      }
+    }
+    return List.of();
+  }
+
+  /**
+   * Being further along does not prove that a log holds a position: failover drops a tail. A
+   * tentative write counts as lost for as long as its region is not a member.
+   */
   public static boolean discarded(ReplicaState state, Position position) {
-    return position.getEpoch() < epoch(state) && !contains(state, position);
+    if (contains(state, position)) {
+      return false;
+    }
+    boolean older = position.getEpoch() < epoch(state);
+    return position.getOrigin() == 0
+        ? older
+        : Topologies.region(state.getRule(), position.getOrigin())
+            .map(region -> region.getMembership() == Membership.OUT)
+            .orElse(older);
   }
 
   /** The last LSN that two logs share. */

@@ -16,6 +16,8 @@ final class LeaderLog {
   /** Well below Ratis's limit on an entry. A larger step goes alone. */
   static final int ENTRY_BYTES = 1 << 20;
 
+  private static final int MAX_QUEUED_BYTES = 32 << 20;
+
   private record Queued(Step step, ReplicaState after) {}
 
   private record Continuation(long after, Runnable action) {}
@@ -53,6 +55,10 @@ final class LeaderLog {
 
   Ledger ledger() {
     return ledger;
+  }
+
+  boolean isCongested() {
+    return queuedBytes > MAX_QUEUED_BYTES;
   }
 
   long queuedBytes() {

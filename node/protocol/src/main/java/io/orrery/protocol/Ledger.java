@@ -13,7 +13,10 @@ public interface Ledger {
   /** Likewise the last ones, in log order. */
   List<Commit> lastCommitsAfter(long lsn, int maxBytes);
 
-  /** Starts reading everything but the change log, as of now. */
+  /** Likewise the first ones in the outbox after a sequence number. */
+  List<Commit> tentativeAfter(long sequence, int maxBytes);
+
+  /** Starts reading everything but the change log and the outbox, as of now. */
   Copy openCopy();
 
   /** A consistent view of a replica, read in chunks. */

@@ -25,13 +25,13 @@ import org.jspecify.annotations.Nullable;
  * topology.
  */
 public final class PartitionProtocol {
-  private static final int MAX_QUEUED_BYTES = 32 << 20;
 
   private final Seat seat;
   private final LeaderLog log;
   private final Receiver receiver;
   private final Holdings holdings;
   private final ReadGate reads;
+  private final TentativeWrites tentative;
   private final Waiters awaitingDurable = new Waiters();
   private final Waiters awaitingGlobal = new Waiters();
   private Authority authority;
@@ -46,6 +46,7 @@ public final class PartitionProtocol {
     receiver = new Receiver(seat, log);
     holdings = new Holdings(seat, log);
     reads = new ReadGate(log, new Standing());
+    tentative = new TentativeWrites(seat, log, this, receiver);
     streams = seat.id();
     String writeRegion = topology().getWriteRegion();
     if (!writeRegion.equals(seat.region())) {
@@ -79,6 +80,7 @@ public final class PartitionProtocol {
       case PROBE, APPEND, QUERY, ROLLBACK, COPY ->
           receiver.onRequest(fromRegion, message, topology().getWriterSince());
       case HOLDS -> holdings.onMessage(fromRegion, message);
+      case TENTATIVE, DECIDED -> tentative.onMessage(fromRegion, message);
       default -> onAnswer(fromRegion, message);
     }
     takeRole();
@@ -97,6 +99,7 @@ public final class PartitionProtocol {
         awaitingDurable.failAll(Redirect.UNKNOWN);
       }
     }
+    tentative.advance();
     receiver.raiseGlobal(holdings.exchange());
     long now = seat.now();
     awaitingDurable.expire(now, Redirect.UNKNOWN);
@@ -104,6 +107,10 @@ public final class PartitionProtocol {
     awaitingGlobal.reached(globalLsn());
     awaitingGlobal.expire(now, Redirect.BUSY);
     log.proposeQueued();
+  }
+
+  public TentativeWrites tentative() {
+    return tentative;
   }
 
   /** The state once everything proposed so far has been applied. */
@@ -119,6 +126,12 @@ public final class PartitionProtocol {
    * Whether this leader speaks for the write region, so that it can look up a request's outcome.
    */
   public Redirect admitRetry() {
+    Redirect role = admitWriter();
+    // The region's own tentative writes come first.
+    return role == Redirect.NONE && hasBacklog() ? Redirect.BUSY : role;
+  }
+
+  private Redirect admitWriter() {
     // Until its turn is open, commits that the caller has never seen may still be on their way.
     if (takingOver()) {
       return Redirect.BUSY;
@@ -132,6 +145,11 @@ public final class PartitionProtocol {
   /** Whether a write may be evaluated now. THROTTLED is worth holding it for a while. */
   public Redirect admitWrite() {
     Redirect role = admitRetry();
+    return role == Redirect.NONE ? admitCommit() : role;
+  }
+
+  Redirect admitCommit() {
+    Redirect role = admitWriter();
     if (role != Redirect.NONE) {
       return role;
     }
@@ -139,9 +157,7 @@ public final class PartitionProtocol {
     if (active.sealed()) {
       return Redirect.BUSY;
     }
-    return active.mustHold() || log.queuedBytes() > MAX_QUEUED_BYTES
-        ? Redirect.THROTTLED
-        : Redirect.NONE;
+    return active.mustHold() || log.isCongested() ? Redirect.THROTTLED : Redirect.NONE;
   }
 
   /** Logs the outcome of a write that was just admitted, at the LSN after the tail. */
@@ -157,17 +173,21 @@ public final class PartitionProtocol {
   /**
    * Gives NONE once a write that was just admitted and refused may be told so. A refusal is a read:
    * what it saw must be as safe as a write, and this must have been the leader.
+   *
+   * @param local it was evaluated as a tentative write
    */
-  public void awaitRefusal(Consumer<Redirect> verdict) {
-    long seen = log.tail().getLsn();
+  public void awaitRefusal(boolean local, Consumer<Redirect> verdict) {
+    long seen = local ? log.tail().getOutbox().getLast() : log.tail().getLsn();
+    Consumer<Redirect> told = safe -> verdict.accept(safe == Redirect.NONE ? safe : Redirect.BUSY);
     awaitRead(
-        new ReadDemand(ConsistencyLevel.SESSION, Position.getDefaultInstance(), true),
+        new ReadDemand(ConsistencyLevel.SESSION, Position.getDefaultInstance(), !local),
         confirmed -> {
           if (confirmed != Redirect.NONE) {
-            verdict.accept(Redirect.BUSY);
+            told.accept(confirmed);
+          } else if (local) {
+            tentative.awaitDurable(seen, told);
           } else {
-            awaitDurable(
-                seen, safe -> verdict.accept(safe == Redirect.NONE ? safe : Redirect.BUSY));
+            awaitDurable(seen, told);
           }
         });
   }
@@ -185,7 +205,7 @@ public final class PartitionProtocol {
 
   public ReadWindow window() {
     Standing standing = new Standing();
-    if (takingOver() || log.copying()) {
+    if (standing.takingOver() || log.copying()) {
       return ReadWindow.CLOSED;
     }
     long leader = log.confirmedUntil();
@@ -229,7 +249,10 @@ public final class PartitionProtocol {
             .setPartition(seat.partition())
             .setPosition(History.position(applied))
             .setCount(applied.getCount())
-            .setRuleVersion(applied.getRule().getVersion())
+
+            // A rule that ends tentative writes is not obeyed until the last is decided.
+            .setRuleVersion(tentative.draining() ? 0 : applied.getRule().getVersion())
+            .setTentative(Outboxes.backlog(applied))
             .setCopying(applied.getCopyId() != 0);
     if (writer != null && writer.open()) {
       report.setWriting(true).addAllLinks(writer.links());
@@ -240,14 +263,23 @@ public final class PartitionProtocol {
   /** Ends the term. Whatever was proposed may or may not be applied. */
   public void close() {
     reads.close();
+    tentative.close();
     stopWriting();
     awaitingGlobal.failAll(Redirect.NOT_LEADER);
   }
 
   /** The newest topology known, from the control plane or from the log. */
-  private Topology topology() {
+  Topology topology() {
     Topology logged = log.tail().getRule();
     return logged.getVersion() > authority.topology().getVersion() ? logged : authority.topology();
+  }
+
+  @Nullable Writer writer() {
+    return writer;
+  }
+
+  private boolean hasBacklog() {
+    return Outboxes.backlog(log.tail()) + Outboxes.backlog(log.applied()) > 0;
   }
 
   /** A sealed partition serves nothing either: for all it knows, its halves take writes already. */
@@ -329,7 +361,7 @@ public final class PartitionProtocol {
 
     @Override
     public boolean takingOver() {
-      return PartitionProtocol.this.takingOver();
+      return PartitionProtocol.this.takingOver() || (writer != null && tentative.draining());
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.orrery.protocol;
 
+import io.orrery.proto.api.ConfigureOrBuilder;
 import io.orrery.proto.api.ConsistencyLevel;
 import io.orrery.proto.api.FailoverMode;
 import io.orrery.proto.api.Policy;
@@ -30,7 +31,8 @@ public final class Policies {
 
   /** A policy that keeps the promises of both. */
   static Policy both(Policy current, Policy next) {
-    Policy.Builder both = next.toBuilder();
+    Policy.Builder both =
+        next.toBuilder().setMultiWrite(current.getMultiWrite() && next.getMultiWrite());
     if (!atLeast(next.getLevel(), current.getLevel())) {
       both.setLevel(current.getLevel());
     }
@@ -45,5 +47,26 @@ public final class Policies {
       both.setFailover(FailoverMode.AUTOMATIC);
     }
     return both.build();
+  }
+
+  /** Takes the parts of a change that are present. */
+  public static Policy changed(Policy current, ConfigureOrBuilder change) {
+    Policy.Builder policy = current.toBuilder();
+    if (change.hasLevel()) {
+      policy.setLevelValue(change.getLevelValue());
+    }
+    if (change.hasMaxStalenessOps()) {
+      policy.setMaxStalenessOps(change.getMaxStalenessOps());
+    }
+    if (change.hasMaxStalenessSeconds()) {
+      policy.setMaxStalenessSeconds(change.getMaxStalenessSeconds());
+    }
+    if (change.hasFailover()) {
+      policy.setFailoverValue(change.getFailoverValue());
+    }
+    if (change.hasMultiWrite()) {
+      policy.setMultiWrite(change.getMultiWrite());
+    }
+    return policy.build();
   }
 }

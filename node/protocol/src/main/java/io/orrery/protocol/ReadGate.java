@@ -87,9 +87,11 @@ final class ReadGate {
       if (inTail) {
         return null;
       }
-      return History.discarded(log.applied(), demand.session())
-          ? Redirect.SESSION_LOST
-          : Redirect.SESSION_AHEAD;
+      if (writer.hasLost(demand.session())) {
+        return Redirect.SESSION_LOST;
+      }
+      // A tentative write may yet arrive.
+      return demand.session().getOrigin() == 0 ? Redirect.SESSION_AHEAD : null;
     }
     if (standing.localUntil(demand.level()) > read.arrivedAt()) {
       return Redirect.NONE;

@@ -20,11 +20,18 @@ final class Receiver {
   private final LeaderLog log;
   private long globalLsn;
   private long freshAsOf;
+  private long heardAt;
   private @Nullable Freshness awaited;
 
   Receiver(Seat seat, LeaderLog log) {
     this.seat = seat;
     this.log = log;
+    heardAt = seat.now();
+  }
+
+  /** When a write region last sent anything, or else when this term began. */
+  long heardAt() {
+    return heardAt;
   }
 
   /** Every member holds the log up to here. */
@@ -52,6 +59,7 @@ final class Receiver {
       seat.effects().send(from, answerTo(request).setEpoch(fence).build());
       return;
     }
+    heardAt = seat.now();
     log.raiseFence(request.getEpoch());
     switch (request.getBodyCase()) {
       case APPEND -> onAppend(from, request);

@@ -6,6 +6,7 @@ import java.util.function.LongSupplier;
 /**
  * What stays the same while one replica leads its region's Raft group.
  *
+ * @param group names the Raft group
  * @param createdEpoch the account's epoch when the partition was made
  * @param id drawn at random, to tell this leader's messages from any other's
  * @param clock monotonic nanoseconds, always positive
@@ -13,6 +14,7 @@ import java.util.function.LongSupplier;
 public record Seat(
     long partition,
     String region,
+    long group,
     long createdEpoch,
     long id,
     LongSupplier clock,

@@ -94,6 +94,10 @@ final class Shipper {
     return heardAsOf;
   }
 
+  boolean heardWithin(long nanos) {
+    return lastHeardAt != 0 && seat.now() - lastHeardAt < nanos;
+  }
+
   boolean needsCopy() {
     return needsCopy;
   }
@@ -286,7 +290,8 @@ final class Shipper {
             .setTo(
                 Rollback.newBuilder()
                     .setLsn(lost.get(0).getPreviousLsn())
-                    .setCount(Steps.countBefore(lost.get(0))))
+                    .setCount(Steps.countBefore(lost.get(0)))
+                    .addAllVerdicts(Outboxes.firstVerdicts(lost)))
             .build();
     log.afterApplied(
         () -> {
@@ -308,7 +313,9 @@ final class Shipper {
   // A copy empties the replica first, so a region that could be promoted is removed beforehand.
   private void startCopy(ReplicaState theirs) {
     needsCopy = true;
-    if (writer.mayBePromoted(region)) {
+    // Nor may the copy show this region's own tentative writes.
+    if (writer.mayBePromoted(region)
+        || Outboxes.backlog(log.applied()) + Outboxes.backlog(log.tail()) > 0) {
       enter(Phase.PROBING);
       return;
     }

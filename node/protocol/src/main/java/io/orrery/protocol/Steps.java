@@ -37,7 +37,8 @@ public final class Steps {
         switch (step.getActionCase()) {
           case COMMIT -> commit(state, step.getCommit());
           case ROLLBACK -> rollBack(state, step.getRollback());
-          case COPY -> copy(step.getCopy());
+          case COPY -> copy(state, step.getCopy());
+          case TENTATIVE -> Outboxes.add(state, step.getTentative());
           case TRIM_THROUGH -> state.toBuilder().setTrimmedLsn(step.getTrimThrough());
           case ACTION_NOT_SET -> state.toBuilder();
         };
@@ -62,13 +63,22 @@ public final class Steps {
             .setGeneration(commit.getGeneration());
     if (commit.getEpoch() > History.epoch(state)) {
       next.addEpochs(
-          EpochStart.newBuilder().setEpoch(commit.getEpoch()).setPreviousLsn(state.getLsn()));
+          EpochStart.newBuilder()
+              .setEpoch(commit.getEpoch())
+              .setPreviousLsn(state.getLsn())
+              .addAllOrigins(Topologies.origins(commit.getRule())));
     }
     if (commit.hasRule()) {
       next.setRule(commit.getRule());
     }
+    if (commit.hasVerdict()) {
+      Outboxes.decide(next, commit);
+    }
     for (Mutation mutation : commit.getMutationsList()) {
-      next.setLastItemNumber(Math.max(next.getLastItemNumber(), mutation.getItem().getNumber()));
+      long number = mutation.getItem().getNumber();
+      if (!Outboxes.isTentativeNumber(number)) {
+        next.setLastItemNumber(Math.max(next.getLastItemNumber(), number));
+      }
     }
     return next;
   }
@@ -80,8 +90,9 @@ public final class Steps {
         "cannot roll back from %s to %s",
         state.getLsn(),
         to.getLsn());
-    return state.toBuilder()
-        .setLsn(to.getLsn())
+    ReplicaState.Builder next = state.toBuilder();
+    to.getVerdictsList().forEach(first -> Outboxes.undecide(next, first));
+    return next.setLsn(to.getLsn())
         .setCount(to.getCount())
         .clearRule()
         .clearEpochs()
@@ -91,9 +102,15 @@ public final class Steps {
                 .toList());
   }
 
-  private static ReplicaState.Builder copy(CopyChunk chunk) {
-    return chunk.hasState()
-        ? chunk.getState().toBuilder().setTrimmedLsn(chunk.getState().getLsn())
-        : ReplicaState.newBuilder().setCopyId(chunk.getId()).setCopyNextChunk(chunk.getIndex() + 1);
+  private static ReplicaState.Builder copy(ReplicaState state, CopyChunk chunk) {
+    ReplicaState.Builder next =
+        chunk.hasState()
+            ? chunk.getState().toBuilder().setTrimmedLsn(chunk.getState().getLsn()).clearOutbox()
+            : ReplicaState.newBuilder()
+                .setCopyId(chunk.getId())
+                .setCopyNextChunk(chunk.getIndex() + 1);
+    return state.hasOutbox()
+        ? next.setOutbox(Outboxes.afterCopy(state.getOutbox(), chunk.getState()))
+        : next;
   }
 }

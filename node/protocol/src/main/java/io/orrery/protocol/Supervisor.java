@@ -216,7 +216,8 @@ public final class Supervisor {
       RegionView view = regions.apply(name);
       boolean out = region.getMembership() == Membership.OUT;
       if (region.getLeaving()) {
-        if (out) {
+        // A region that answers first hands in its tentative writes.
+        if (out && (region.getOrigin() == 0 || view.settled() || view.failed())) {
           return Optional.of(
               Topologies.next(topology).removeRegions(i).setEpoch(topology.getEpoch() + 1).build());
         }

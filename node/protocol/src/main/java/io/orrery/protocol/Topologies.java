@@ -12,6 +12,9 @@ import java.util.function.UnaryOperator;
 
 /** Reads a topology, and makes the changes to it that need no waiting. */
 public final class Topologies {
+  /** Above the origins that are given all at once. Each later one has an epoch of its own. */
+  private static final int LATER_ORIGINS = 100;
+
   private Topologies() {}
 
   /** The first topology of an account: every region a member, and the first one writing. */
@@ -29,7 +32,20 @@ public final class Topologies {
       topology.addRegions(
           Region.newBuilder().setName(name).setMembership(Membership.MEMBER).setEstablished(true));
     }
-    return topology.build();
+    return (policy.getMultiWrite() ? numberOrigins(topology) : topology).build();
+  }
+
+  public static Optional<Region> region(Topology topology, int origin) {
+    return topology.getRegionsList().stream().filter(r -> r.getOrigin() == origin).findFirst();
+  }
+
+  /** Empty unless the account has ever had multi-region writes. */
+  static List<Integer> origins(Topology topology) {
+    return topology.getRegionsList().stream()
+        .map(Region::getOrigin)
+        .filter(origin -> origin != 0)
+        .sorted()
+        .toList();
   }
 
   public static Optional<Region> region(Topology topology, String name) {
@@ -77,16 +93,23 @@ public final class Topologies {
 
   /** The first step of a change of policy: writers obey both the old and the new. */
   public static Topology.Builder towards(Topology topology, Policy target) {
-    return next(topology)
-        .setTarget(target)
-        .setEnforced(Policies.both(topology.getEnforced(), target));
+    Topology.Builder next =
+        next(topology).setTarget(target).setEnforced(Policies.both(topology.getEnforced(), target));
+    // SDKs refuse to merge two session tokens of one epoch that have different counters.
+    return target.getMultiWrite() && origins(topology).isEmpty()
+        ? numberOrigins(next).setEpoch(topology.getEpoch() + 1)
+        : next;
   }
 
   /** A new region starts outside the membership, and joins once it has caught up. */
   public static Topology adding(Topology topology, String name) {
     return next(topology)
         .setEpoch(topology.getEpoch() + 1)
-        .addRegions(Region.newBuilder().setName(name))
+        .addRegions(
+            Region.newBuilder()
+                .setName(name)
+                .setOrigin(
+                    origins(topology).isEmpty() ? 0 : LATER_ORIGINS + (int) topology.getEpoch()))
         .build();
   }
 
@@ -107,5 +130,12 @@ public final class Topologies {
   static long places(Topology topology) {
     long staying = topology.getRegionsList().stream().filter(r -> !r.getLeaving()).count();
     return staying + (topology.getWitness() ? 1 : 0);
+  }
+
+  private static Topology.Builder numberOrigins(Topology.Builder topology) {
+    for (int i = 0; i < topology.getRegionsCount(); i++) {
+      topology.getRegionsBuilder(i).setOrigin(i + 1);
+    }
+    return topology;
   }
 }

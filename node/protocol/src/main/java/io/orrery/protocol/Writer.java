@@ -8,6 +8,7 @@ import io.orrery.proto.catalog.Topology;
 import io.orrery.proto.log.Commit;
 import io.orrery.proto.log.Conflict;
 import io.orrery.proto.peer.LinkReport;
+import io.orrery.proto.peer.Position;
 import io.orrery.proto.peer.RegionMessage;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,6 +34,7 @@ final class Writer {
   private final LongSupplier streams;
   private final long since;
   private final CommitTimes times;
+  private final Intake intake;
   private final Map<String, Shipper> shippers = new TreeMap<>();
   private final Map<String, Long> holdingSince = new TreeMap<>();
   private List<Shipper> waitedFor = List.of();
@@ -53,6 +55,7 @@ final class Writer {
     since = log.tail().getRule().getWriterSince();
     generationStartedAt = seat.now();
     times = new CommitTimes(seat.now());
+    intake = new Intake(seat, log, this);
     obey(log.tail().getRule());
   }
 
@@ -75,6 +78,10 @@ final class Writer {
     return rule.getEnforced().getLevel() == ConsistencyLevel.STRONG;
   }
 
+  Intake intake() {
+    return intake;
+  }
+
   long globalLsn() {
     return globalLsn;
   }
@@ -87,6 +94,19 @@ final class Writer {
   boolean mayBePromoted(String region) {
     return Topologies.membership(rule, region) == Membership.MEMBER
         || rule.getForceTo().equals(region);
+  }
+
+  /** Whether a position that the log lacks is not to be waited for. */
+  boolean hasLost(Position position) {
+    return History.discarded(log.applied(), position)
+        && (position.getOrigin() == 0 || !inTouchWith(position.getOrigin()));
+  }
+
+  private boolean inTouchWith(int origin) {
+    return Topologies.region(rule, origin)
+        .map(region -> shippers.get(region.getName()))
+        .filter(shipper -> shipper.heardWithin(Topologies.leaseNanos(rule)))
+        .isPresent();
   }
 
   long nextStream() {
@@ -138,15 +158,18 @@ final class Writer {
   void recordLost(List<Commit> lost) {
     Commit.Builder record = Commit.newBuilder();
     for (Commit commit : lost) {
-      record.addAllConflicts(commit.getConflictsList());
-      for (int i = 0; i < commit.getMutationsCount(); i++) {
+      if (commit.hasVerdict() && Outboxes.decidedAgain(log.tail(), commit.getVerdict())) {
+        continue;
+      }
+      for (Conflict conflict : commit.getConflictsList()) {
+        // The write may be offered again, and is then merged in its turn.
         record.addConflicts(
-            Conflict.newBuilder()
-                .setEpoch(commit.getEpoch())
-                .setLsn(commit.getLsn())
-                .setIndex(i)
-                .setTimestamp(TimeUnit.MILLISECONDS.toSeconds(commit.getTimestampMillis()))
-                .setLost(commit.getMutations(i)));
+            conflict.getState() == Conflict.State.MERGING
+                ? conflict.toBuilder().clearState().build()
+                : conflict);
+      }
+      for (int i = 0; i < commit.getMutationsCount(); i++) {
+        record.addConflicts(Conflicts.lost(commit, i));
       }
     }
     if (record.getConflictsCount() > 0) {
@@ -186,6 +209,7 @@ final class Writer {
       slowest = Math.min(slowest, shipper.ackedLsn());
     }
     times.forgetThrough(slowest);
+    intake.pump();
   }
 
   /**
@@ -220,9 +244,14 @@ final class Writer {
     return Math.max(barrierWantedAt, now - interval);
   }
 
-  /** The change log above this LSN is in no other region. */
+  /** The change log above this LSN is in no other region. One that is new is sent a copy anyway. */
   long soleCopyAbove() {
     return shippers.values().stream()
+        .filter(
+            shipper ->
+                Topologies.region(rule, shipper.region())
+                    .filter(Region::getEstablished)
+                    .isPresent())
         .mapToLong(Shipper::ackedLsn)
         .max()
         .orElse(log.applied().getLsn());

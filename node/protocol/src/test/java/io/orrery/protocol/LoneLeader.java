@@ -34,7 +34,7 @@ final class LoneLeader implements Effects, Ledger {
     commits.addAll(log);
     protocol =
         new PartitionProtocol(
-            new Seat(1, region, 1, 7, () -> now, this),
+            new Seat(1, region, 1, 1, 7, () -> now, this),
             stateOf(log),
             this,
             new Authority(topology, Long.MAX_VALUE));
@@ -187,5 +187,10 @@ final class LoneLeader implements Effects, Ledger {
 
     @Override
     public void close() {}
+  }
+
+  @Override
+  public List<Commit> tentativeAfter(long sequence, int maxBytes) {
+    return List.of();
   }
 }

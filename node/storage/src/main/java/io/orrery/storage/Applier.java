@@ -1,9 +1,8 @@
 package io.orrery.storage;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.google.protobuf.ByteString;
-import com.google.protobuf.MessageLite;
-import com.google.protobuf.Parser;
-import io.orrery.model.TimeToLive;
 import io.orrery.proto.log.Commit;
 import io.orrery.proto.log.Conflict;
 import io.orrery.proto.log.CopyChunk;
@@ -11,18 +10,19 @@ import io.orrery.proto.log.IndexState;
 import io.orrery.proto.log.Item;
 import io.orrery.proto.log.LoggedCommit;
 import io.orrery.proto.log.Mutation;
+import io.orrery.proto.log.Outbox;
 import io.orrery.proto.log.ReplicaState;
 import io.orrery.proto.log.Step;
 import io.orrery.proto.log.StoredRecord;
 import io.orrery.proto.log.StoredState;
+import io.orrery.protocol.Conflicts;
+import io.orrery.protocol.Outboxes;
 import io.orrery.query.index.IndexWriter;
-import java.nio.ByteBuffer;
+import io.orrery.query.index.Lookups;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.WriteBatch;
@@ -33,22 +33,28 @@ final class Applier implements AutoCloseable {
   private static final int SHED_BYTES = 512 << 10;
   private static final int SHED_ITEM_BYTES = 1 << 10;
 
+  /** A digest lifts the tentative writes and lays them again, unless there are more than this. */
+  private static final int MOST_LIFTED_BYTES = 8 << 20;
+
   private final Rocks rocks;
   private final IndexWriter indexWriter;
-  private final WriteBatch batch = new WriteBatch();
+  private final Draft draft;
+  private final WriteBatch batch;
+  private final Layers layers;
   private final StoredState.Builder stored;
   private final List<PendingDigest> digests = new ArrayList<>();
-  // What this entry has written so far, which its later steps must see. Empty means deleted.
-  private final Map<ByteBuffer, Optional<byte[]>> written = new HashMap<>();
+
   private final Map<Long, LoggedCommit> logged = new HashMap<>();
-  private boolean emptied;
+
   private long lastRemovalLsn;
-  private long earliestExpiry = Long.MAX_VALUE;
 
   Applier(Rocks rocks, IndexWriter indexWriter, StoredState before) {
     this.indexWriter = indexWriter;
     this.rocks = rocks;
     this.stored = before.toBuilder();
+    draft = new Draft(rocks);
+    batch = draft.batch;
+    layers = new Layers(draft, indexWriter);
   }
 
   /** The LSN of the last step that made an item disappear, or zero. */
@@ -56,9 +62,8 @@ final class Applier implements AutoCloseable {
     return lastRemovalLsn;
   }
 
-  /** Of the items written that have a time to live of their own. */
-  long earliestExpiry() {
-    return earliestExpiry;
+  Lookups.Floors floors() {
+    return layers.floors();
   }
 
   List<PendingDigest> digests() {
@@ -68,7 +73,8 @@ final class Applier implements AutoCloseable {
   void add(Step step, ReplicaState before, ReplicaState after) throws RocksDBException {
     switch (step.getActionCase()) {
       case COMMIT -> commit(step.getCommit(), before);
-      case ROLLBACK -> rollBack(before.getLsn(), after.getLsn());
+      case TENTATIVE -> offer(step.getTentative(), after.getOutbox());
+      case ROLLBACK -> rollBack(before.getLsn(), after);
       case COPY -> copy(step.getCopy(), after);
       // Only the bound moves. Whole files below it go once the move itself is on disk.
       case TRIM_THROUGH -> stored.setLogStartOffset(logged(after.getTrimmedLsn()).getEndOffset());
@@ -90,7 +96,7 @@ final class Applier implements AutoCloseable {
           return (bytes[0] += value.length + SHED_ITEM_BYTES) < SHED_BYTES;
         });
     for (byte[] key : keys) {
-      delete(key);
+      draft.set(key, null);
     }
     return bytes[0] < SHED_BYTES ? end : Keys.place(keys.get(keys.size() - 1));
   }
@@ -117,26 +123,40 @@ final class Applier implements AutoCloseable {
 
   @Override
   public void close() {
-    batch.close();
+    draft.close();
   }
 
   private void commit(Commit commit, ReplicaState before) throws RocksDBException {
     LoggedCommit.Builder record = LoggedCommit.newBuilder().setCommit(commit);
-    for (Mutation mutation : commit.getMutationsList()) {
+    boolean layered = Outboxes.backlog(before) > 0;
+    for (int i = 0; i < commit.getMutationsCount(); i++) {
+      Mutation mutation = commit.getMutations(i);
       byte[] key = Keys.item(mutation);
-      Item old = null;
-      if (mutation.getKind() != Mutation.Kind.CREATE) {
-        old = existing(key, Item.parser());
-        record.addBefore(old);
-      }
-      indexWriter.change(Keys.place(key), old, result(mutation));
-      if (mutation.getKind() == Mutation.Kind.DELETE) {
-        delete(key);
-        lastRemovalLsn = commit.getLsn();
+      Item old;
+      if (layered) {
+        old = layers.confirm(key, Layers.result(mutation));
       } else {
-        put(key, mutation.getItem());
-        earliestExpiry = Math.min(earliestExpiry, TimeToLive.ownExpiry(mutation.getItem()));
+        old =
+            mutation.getKind() == Mutation.Kind.CREATE ? null : draft.existing(key, Item.parser());
+        layers.show(key, old, Layers.result(mutation));
       }
+      if (mutation.getKind() != Mutation.Kind.CREATE) {
+        record.addBefore(requireNonNullElse(old, Item.getDefaultInstance()));
+      }
+      if (mutation.getKind() == Mutation.Kind.DELETE) {
+        lastRemovalLsn = commit.getLsn();
+      }
+      if (mutation.getDisplaces() && old != null) {
+        Conflict loser = Conflicts.displaced(commit, i, old);
+        draft.set(Keys.conflict(loser), loser);
+      }
+    }
+    if (Outboxes.settles(before.getOutbox(), commit)) {
+      byte[] key = Keys.tentative(commit.getVerdict().getSequence());
+      record.setSettled(draft.existing(key, Commit.parser()));
+      layers.uncover(record.getSettled());
+      draft.set(key, null);
+      lastRemovalLsn = commit.getLsn();
     }
     if (commit.hasIndex()) {
       record.setIndexBefore(indexWriter.coverage().state());
@@ -145,21 +165,18 @@ final class Applier implements AutoCloseable {
     }
     for (Conflict conflict : commit.getConflictsList()) {
       // A lost write may be recorded twice, and undoing the second time must leave the first.
-      Conflict earlier = existing(Keys.conflict(conflict), Conflict.parser());
+      Conflict earlier = draft.existing(Keys.conflict(conflict), Conflict.parser());
       if (earlier.hasLost()) {
         record.addResolved(earlier);
       }
-      put(Keys.conflict(conflict), conflict);
+      draft.set(Keys.conflict(conflict), conflict);
     }
     for (Conflict position : commit.getResolvedList()) {
       byte[] key = Keys.conflict(position);
-      record.addResolved(existing(key, Conflict.parser()));
-      delete(key);
+      record.addResolved(draft.existing(key, Conflict.parser()));
+      draft.set(key, null);
     }
-    if (commit.hasRequest()) {
-      byte[] key = Keys.outcome(commit.getGeneration(), commit.getRequest());
-      batch.put(rocks.records, key, commit.getOutcome().toByteArray());
-    }
+    keepOutcome(commit);
     if (commit.getGeneration() > before.getGeneration()) {
       batch.deleteRange(rocks.records, Keys.outcomes(0), Keys.outcomes(commit.getGeneration() - 1));
     }
@@ -172,19 +189,58 @@ final class Applier implements AutoCloseable {
             .build();
     logged.put(commit.getLsn(), entry);
     batch.put(rocks.changeLog, Keys.log(commit.getLsn()), entry.toByteArray());
-    if (commit.getDigest() && !emptied) {
-      digests.add(
-          new PendingDigest(commit.getLsn(), rocks, new HashMap<>(written), indexWriter.pending()));
+    if (commit.getDigest() && !draft.emptied()) {
+      digest(commit.getLsn(), before.getOutbox());
     }
   }
 
-  private void rollBack(long fromLsn, long toLsn) throws RocksDBException {
-    for (long lsn = fromLsn; lsn > toLsn; ) {
+  private void offer(Commit tentative, Outbox outbox) throws RocksDBException {
+    draft.set(Keys.tentative(tentative.getLsn()), tentative);
+    keepOutcome(tentative);
+    if (tentative.getLsn() > outbox.getHiddenThrough()) {
+      layers.cover(tentative);
+    }
+  }
+
+  private void keepOutcome(Commit commit) throws RocksDBException {
+    if (commit.hasRequest()) {
+      byte[] key = Keys.outcome(commit.getGeneration(), commit.getRequest());
+      batch.put(rocks.records, key, commit.getOutcome().toByteArray());
+    }
+  }
+
+  private void digest(long lsn, Outbox outbox) throws RocksDBException {
+    List<Commit> lifted = new ArrayList<>();
+    long bytes = 0;
+    for (long sequence = Math.max(outbox.getSettled(), outbox.getHiddenThrough()) + 1;
+        sequence <= outbox.getLast();
+        sequence++) {
+      Commit tentative = draft.existing(Keys.tentative(sequence), Commit.parser());
+      lifted.add(tentative);
+      bytes += tentative.getSerializedSize();
+      if (bytes > MOST_LIFTED_BYTES) {
+        return;
+      }
+    }
+    for (Commit tentative : lifted) {
+      layers.uncover(tentative);
+    }
+    digests.add(new PendingDigest(lsn, rocks, draft.written(), indexWriter.pending()));
+    for (Commit tentative : lifted) {
+      layers.cover(tentative);
+    }
+  }
+
+  private void rollBack(long fromLsn, ReplicaState after) throws RocksDBException {
+    for (long lsn = fromLsn; lsn > after.getLsn(); ) {
       LoggedCommit record = logged(lsn);
       undo(record);
+      if (record.hasSettled()) {
+        offer(record.getSettled(), after.getOutbox());
+      }
       lsn = record.getCommit().getPreviousLsn();
     }
-    lastRemovalLsn = toLsn;
+    lastRemovalLsn = after.getLsn();
   }
 
   private void undo(LoggedCommit record) throws RocksDBException {
@@ -198,19 +254,17 @@ final class Applier implements AutoCloseable {
       Mutation mutation = commit.getMutations(i);
       byte[] key = Keys.item(mutation);
       Item old = mutation.getKind() == Mutation.Kind.CREATE ? null : record.getBefore(--image);
-      indexWriter.change(Keys.place(key), result(mutation), old);
-      if (old == null) {
-        delete(key);
-      } else {
-        put(key, old);
+      layers.confirm(key, old);
+      if (mutation.getDisplaces() && old != null) {
+        draft.set(Keys.conflict(Conflicts.displaced(commit, i, old)), null);
       }
     }
     for (Conflict conflict : commit.getConflictsList()) {
-      delete(Keys.conflict(conflict));
+      draft.set(Keys.conflict(conflict), null);
     }
     for (Conflict conflict : record.getResolvedList()) {
       if (conflict.hasLost()) {
-        put(Keys.conflict(conflict), conflict);
+        draft.set(Keys.conflict(conflict), conflict);
       }
     }
     if (commit.hasRequest()) {
@@ -222,45 +276,37 @@ final class Applier implements AutoCloseable {
 
   private void copy(CopyChunk chunk, ReplicaState after) throws RocksDBException {
     if (chunk.getIndex() == 0) {
-      batch.deleteRange(rocks.records, Keys.FIRST, Keys.STATE);
-      batch.deleteRange(rocks.changeLog, Keys.FIRST, Keys.AFTER_LOG);
-      batch.deleteRange(rocks.index, Keys.FIRST, Keys.AFTER_INDEX);
+      draft.empty();
       indexWriter.empty();
-      written.clear();
-      emptied = true;
       stored.clearLogStartOffset().clearLogEndOffset();
     }
     for (StoredRecord record : chunk.getRecordsList()) {
       byte[] key = record.getKey().toByteArray();
       byte[] value = record.getValue().toByteArray();
-      put(key, value);
+      draft.put(key, value);
       if (key[0] == Keys.ITEMS[0]) {
         indexWriter.change(Keys.place(key), null, Rocks.parse(Item.parser(), value));
       } else if (key[0] == Keys.INDEX_STATE[0]) {
         indexWriter.adopt(Rocks.parse(IndexState.parser(), value));
       }
     }
+    if (chunk.hasState() && after.hasOutbox()) {
+      batch.deleteRange(
+          rocks.records, Keys.OUTBOX, Keys.tentative(after.getOutbox().getSettled() + 1));
+    }
     lastRemovalLsn = after.getLsn();
   }
 
-  private static @Nullable Item result(Mutation mutation) {
-    return mutation.getKind() == Mutation.Kind.DELETE ? null : mutation.getItem();
-  }
-
   private Item itemAt(ByteString place) {
-    return existing(Keys.itemBound(place), Item.parser());
+    return draft.existing(Keys.itemBound(place), Item.parser());
   }
 
   private void putIndexState(IndexState state) throws RocksDBException {
-    if (state.getSerializedSize() == 0) {
-      delete(Keys.INDEX_STATE);
-    } else {
-      put(Keys.INDEX_STATE, state);
-    }
+    draft.set(Keys.INDEX_STATE, state.getSerializedSize() == 0 ? null : state);
   }
 
   private static long weight(LoggedCommit record) {
-    long weight = record.getCommit().getSerializedSize();
+    long weight = record.getCommit().getSerializedSize() + record.getSettled().getSerializedSize();
     for (Item image : record.getBeforeList()) {
       weight += image.getSerializedSize();
     }
@@ -277,28 +323,5 @@ final class Applier implements AutoCloseable {
           StorageException.Kind.CORRUPT, "the change log lacks commit " + lsn, null);
     }
     return record;
-  }
-
-  /** The record as this entry has left it, or an empty one. */
-  private <M> M existing(byte[] key, Parser<M> parser) {
-    Optional<byte[]> value = written.get(ByteBuffer.wrap(key));
-    if (value == null) {
-      value = emptied ? Optional.empty() : Optional.ofNullable(rocks.use(db -> db.get(key)));
-    }
-    return Rocks.parse(parser, value.orElse(Keys.FIRST));
-  }
-
-  private void put(byte[] key, MessageLite value) throws RocksDBException {
-    put(key, value.toByteArray());
-  }
-
-  private void put(byte[] key, byte[] value) throws RocksDBException {
-    batch.put(rocks.records, key, value);
-    written.put(ByteBuffer.wrap(key), Optional.of(value));
-  }
-
-  private void delete(byte[] key) throws RocksDBException {
-    batch.delete(rocks.records, key);
-    written.put(ByteBuffer.wrap(key), Optional.empty());
   }
 }

@@ -59,6 +59,18 @@ public final class ChangeLog implements Ledger {
     return inOrder;
   }
 
+  @Override
+  public List<Commit> tentativeAfter(long sequence, int maxBytes) {
+    Budgeted<Commit> commits = new Budgeted<>(Integer.MAX_VALUE, maxBytes);
+    rocks.scan(
+        rocks.records,
+        null,
+        Keys.tentative(sequence + 1),
+        Keys.SHADOWS,
+        (key, value) -> commits.offer(Rocks.parse(Commit.parser(), value)));
+    return commits.taken();
+  }
+
   /**
    * The highest LSN, up to a limit, whose commit is too old or too far from the end to keep; zero
    * if there is none.

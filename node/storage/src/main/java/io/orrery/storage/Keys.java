@@ -12,8 +12,10 @@ final class Keys {
   private static final byte CONFLICT = 'c';
   private static final byte ITEM = 'i';
   private static final byte OUTCOME = 'o';
+  private static final byte TENTATIVE = 't';
+  private static final byte SHADOW = 'u';
 
-  /** Sorts after every other record, so that a copy or a digest stops short of it. */
+  /** A copy or a digest stops short of it, and of the region's own records that follow. */
   static final byte[] STATE = {'s'};
 
   /** Sorts before the items, so that a copy knows the policy when they arrive. */
@@ -23,7 +25,9 @@ final class Keys {
   static final byte[] AFTER_INDEX = {-1};
   static final byte[] FIRST = {};
   static final byte[] CONFLICTS = {CONFLICT};
-  static final byte[] AFTER_CONFLICTS = {CONFLICT + 1};
+  static final byte[] OUTBOX = {TENTATIVE};
+  static final byte[] SHADOWS = {SHADOW};
+  static final byte[] AFTER_SHADOWS = {SHADOW + 1};
   static final byte[] AFTER_ITEMS = {ITEM + 1};
   static final byte[] AFTER_LOG = log(Long.MAX_VALUE);
 
@@ -57,9 +61,24 @@ final class Keys {
   static byte[] conflict(Conflict position) {
     return ByteBuffer.allocate(13)
         .put(CONFLICT)
-        .putLong(position.getLsn())
+        .putLong(((long) position.getStateValue() << 60) | position.getLsn())
         .putInt(position.getIndex())
         .array();
+  }
+
+  /** Conflicts sort by state, since LSNs leave the highest bits free. */
+  static byte[] firstConflict(int state) {
+    return new byte[] {CONFLICT, (byte) (state << 4)};
+  }
+
+  static byte[] tentative(long sequence) {
+    return ByteBuffer.allocate(9).put(TENTATIVE).putLong(sequence).array();
+  }
+
+  static byte[] shadow(byte[] itemKey) {
+    byte[] key = itemKey.clone();
+    key[0] = SHADOW;
+    return key;
   }
 
   static byte[] conflictBound(ByteString place) {

@@ -11,6 +11,7 @@ import io.orrery.proto.log.Conflict;
 import io.orrery.proto.log.IndexState;
 import io.orrery.proto.log.Item;
 import io.orrery.proto.log.Outcome;
+import io.orrery.proto.log.Shadow;
 import io.orrery.proto.log.StoredState;
 import io.orrery.proto.peer.RangeScan;
 import io.orrery.query.index.Coverage;
@@ -50,8 +51,7 @@ public final class Records {
 
   private final Rocks rocks;
   private final Supplier<StoredState> applied;
-  private final AtomicReference<Lookups.Floors> floors =
-      new AtomicReference<>(Lookups.Floors.none());
+  private final AtomicReference<Lookups.Floors> floors = new AtomicReference<>(Lookups.Floors.NONE);
   private final ChangeLog log;
   private volatile Coverage coverage;
   private volatile long itemBytes;
@@ -159,6 +159,24 @@ public final class Records {
     return rocks.get(rocks.records, rocks.budget.readCached, Keys.item(epk, id), Item.parser());
   }
 
+  /** The item as the hub's log has it, beneath any tentative write. */
+  public @Nullable Item confirmedItem(ByteString place) {
+    byte[] key = Keys.itemBound(place);
+    // One call reads both as of one moment.
+    List<byte[]> found = rocks.use(db -> db.multiGetAsList(List.of(Keys.shadow(key), key)));
+    if (found.get(0) == null) {
+      return found.get(1) == null ? null : Rocks.parse(Item.parser(), found.get(1));
+    }
+    Shadow shadow = Rocks.parse(Shadow.parser(), found.get(0));
+    return shadow.hasConfirmed() ? shadow.getConfirmed() : null;
+  }
+
+  /** Whether any region has written tentatively, or may. */
+  public boolean hasOrigins() {
+    return applied.get().getReplica().getRule().getRegionsList().stream()
+        .anyMatch(region -> region.getOrigin() != 0);
+  }
+
   /** The id of the item with this number, if it has this partition key. */
   public Optional<ByteString> idOf(ByteString epk, long number) {
     return read(partition -> Optional.ofNullable(partition.placeOf(number)))
@@ -183,12 +201,28 @@ public final class Records {
     Comparator<ByteString> order = ByteString.unsignedLexicographicalComparator();
     return page(
         Keys.conflictBound(scan.getResume()),
-        Keys.AFTER_CONFLICTS,
+        Keys.firstConflict(Conflict.State.MERGING_VALUE),
         scan,
         Conflict.parser(),
         conflict ->
             order.compare(conflict.getLost().getEpk(), scan.getStart()) >= 0
                 && order.compare(conflict.getLost().getEpk(), scan.getEnd()) < 0);
+  }
+
+  /** The oldest conflicts in a state, up to the first that is not wanted. */
+  public List<Conflict> oldestConflicts(
+      Conflict.State state, int most, Predicate<Conflict> wanted) {
+    Budgeted<Conflict> found = new Budgeted<>(most, PAGE_BYTES);
+    rocks.scan(
+        rocks.records,
+        null,
+        Keys.firstConflict(state.getNumber()),
+        Keys.firstConflict(state.getNumber() + 1),
+        (key, value) -> {
+          Conflict conflict = Rocks.parse(Conflict.parser(), value);
+          return wanted.test(conflict) && found.offer(conflict);
+        });
+    return found.taken();
   }
 
   /** What a request was answered, if it was committed in this generation or the one before. */

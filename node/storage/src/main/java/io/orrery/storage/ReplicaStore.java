@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.rocksdb.Checkpoint;
 import org.rocksdb.FlushOptions;
+import org.rocksdb.RocksDBException;
 
 /**
  * One replica's data. One thread applies to it; any may read.
@@ -106,10 +107,9 @@ public final class ReplicaStore implements AutoCloseable {
                 long bytes = indexWriter.itemBytes();
                 applier.write(db);
                 records.onApplied(indexWriter.coverage(), bytes);
-                long expiry = applier.earliestExpiry();
-                if (rewinding || expiry != Long.MAX_VALUE) {
-                  records.lowerFloors(
-                      floors -> rewinding ? Lookups.Floors.none() : floors.admitting(expiry));
+                Lookups.Floors lowest = rewinding ? Lookups.Floors.NONE : applier.floors();
+                if (!lowest.equals(Lookups.Floors.HIGHEST)) {
+                  records.lowerFloors(lowest::lowest);
                 }
                 return after;
               });
@@ -132,6 +132,11 @@ public final class ReplicaStore implements AutoCloseable {
           try (FlushOptions options =
               new FlushOptions().setWaitForFlush(false).setAllowWriteStall(true)) {
             db.flush(options, List.of(rocks.records, rocks.changeLog, rocks.index));
+          } catch (RocksDBException e) {
+            // It is only ever a favour, and not worth making while writes are stopped.
+            if (Rocks.translate(e).kind() != StorageException.Kind.BUSY) {
+              throw e;
+            }
           }
           return db;
         });

@@ -22,6 +22,7 @@ final class AccountJson {
 
   static ByteString render(
       Account account, String userAgent, UnaryOperator<String> endpointOfRegion) {
+    boolean multiWrite = account.getPolicy().getMultiWrite();
     StringJoiner readable = new StringJoiner(",", "[", "]");
     account
         .getRegionsList()
@@ -33,9 +34,11 @@ final class AccountJson {
         .text("_dbs", "//dbs/")
         .text("media", "//media/")
         .text("addresses", "//addresses/")
-        .json("writableLocations", writable(account, userAgent, endpointOfRegion))
+        .json(
+            "writableLocations",
+            multiWrite ? readable.toString() : writable(account, userAgent, endpointOfRegion))
         .json("readableLocations", readable.toString())
-        .json("enableMultipleWriteLocations", "false")
+        .json("enableMultipleWriteLocations", Boolean.toString(multiWrite))
         .json("userConsistencyPolicy", consistency(account.getPolicy()))
         .json("userReplicationPolicy", REPLICATION)
         .json("systemReplicationPolicy", REPLICATION)

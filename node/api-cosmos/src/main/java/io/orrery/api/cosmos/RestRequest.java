@@ -62,6 +62,7 @@ record RestRequest(HttpRequest http, ResourcePath path, Principal principal) {
       String level = strategy.isEmpty() ? header(Headers.CONSISTENCY) : strategy;
       request.setConsistency(ConsistencyNames.parse(level));
       request.setSessionToken(header(Headers.SESSION_TOKEN));
+      request.setAllowTentative(Boolean.parseBoolean(header(Headers.ALLOW_TENTATIVE)));
     }
     if (action == Action.CREATE && isQuery()) {
       return request.setQuery(query(body)).build();

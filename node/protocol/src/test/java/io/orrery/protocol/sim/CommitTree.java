@@ -24,12 +24,15 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * Every commit that any region of one partition has applied. Failovers make it branch. It applies
  * steps for the replicas, and checks the invariants that concern logs alone.
  */
 final class CommitTree {
+  final TentativeLedger outboxes;
+
   private final Cluster cluster;
   private final Entry root = new Entry();
   private final Map<Long, Entry> entries = new LinkedHashMap<>();
@@ -40,6 +43,7 @@ final class CommitTree {
   CommitTree(Cluster cluster) {
     this.cluster = cluster;
     entries.put(0L, root);
+    outboxes = new TentativeLedger(cluster.coverage);
   }
 
   Store emptyStore() {
@@ -62,13 +66,14 @@ final class CommitTree {
         step.getSenderEpoch() >= store.state().getFence(),
         () -> place + " obeyed epoch " + step.getSenderEpoch() + " after a later one");
     ReplicaState state = Steps.next(store.state(), step);
+    outboxes.onStep(store, step, !entries.containsKey(step.getCommit().getLsn()));
     Store next =
         switch (step.getActionCase()) {
           case COMMIT -> new Store(state, extend(place, store.head(), step), List.of());
           case ROLLBACK -> rollBack(store, state);
           case COPY -> copy(store, step.getCopy(), state);
           case TRIM_THROUGH -> trim(store, state);
-          case ACTION_NOT_SET -> new Store(state, store.head(), store.copied());
+          case TENTATIVE, ACTION_NOT_SET -> new Store(state, store.head(), store.copied());
         };
     Entry head = next.head();
     REPLICAS_ARE_PREFIXES_OF_A_WRITERS_LOG.require(
@@ -82,6 +87,7 @@ final class CommitTree {
   /** Notes that a region's disks are gone, perhaps with the only trace of a lost write. */
   void destroy(Store store) {
     store.changeLogAfter(0).forEach(commit -> addWrites(commit, destroyed));
+    outboxes.destroy(store);
   }
 
   /**
@@ -93,16 +99,17 @@ final class CommitTree {
     for (Entry entry = newest; entry != root; entry = entry.parent) {
       addWrites(entry.commit, kept);
     }
+    Predicate<Entry> accounted =
+        entry ->
+            kept.contains(entry.lsn())
+                || destroyed.contains(entry.lsn())
+                || (trimmed.contains(entry.lsn()) && cluster.appointments.voided(entry.epoch()));
     for (Entry entry : entries.values()) {
-      long lsn = entry.lsn();
       ACKNOWLEDGED_WRITES_ARE_IN_THE_LOG_OR_THE_CONFLICTS_FEED.require(
-          !entry.acknowledged()
-              || !entry.changesItems()
-              || kept.contains(lsn)
-              || destroyed.contains(lsn)
-              || (trimmed.contains(lsn) && cluster.appointments.voided(entry.epoch())),
+          !entry.acknowledged() || !entry.changesItems() || accounted.test(entry),
           () -> entry + " vanished");
     }
+    outboxes.requireDecided(entries.values().stream().filter(accounted));
   }
 
   private Entry extend(Place place, Entry head, Step step) {

@@ -23,6 +23,10 @@ enum Invariant {
   WRITES_ARE_EVALUATED_ON_THE_WHOLE_LOG,
   ONLY_LOST_WRITES_BECOME_CONFLICTS,
   NO_MESSAGE_STORM,
+  TENTATIVE_WRITES_ARE_DECIDED_ONCE_AND_IN_ORDER,
+  /** A hub commits and copies nothing else while it has any of its own. */
+  TENTATIVE_WRITES_STAY_OUT_OF_THE_LOG,
+  STRONG_READS_SEE_NO_TENTATIVE_WRITE,
   /** After healing, by a deadline: every region is a member with the same log, and writes work. */
   HALVES_START_FROM_THE_WHOLE_LOG,
   THE_CLUSTER_RECOVERS,

@@ -4,6 +4,8 @@ import static io.orrery.protocol.sim.Scheduler.MILLI;
 
 import io.orrery.proto.api.Policy;
 import io.orrery.proto.log.Commit;
+import io.orrery.proto.log.Item;
+import io.orrery.proto.log.Mutation;
 import io.orrery.proto.log.Step;
 import io.orrery.proto.peer.LeaderReport;
 import io.orrery.proto.peer.RegionMessage;
@@ -51,9 +53,10 @@ final class Leader implements Effects {
     long id = scheduler.between(1, Long.MAX_VALUE / 2);
     protocol =
         new PartitionProtocol(
-            new Seat(group.id, group.place.region, 1, id, node::clock, this),
+            new Seat(group.id, group.place.region, group.set.getGroup(), 1, id, node::clock, this),
             applied.state(),
-            Store.ledger(() -> store, cluster.setup.pageSize()),
+            Store.ledger(
+                () -> store, cluster.setup.pageSize(), cluster.tree(group.partition).outboxes),
             node.authority());
   }
 
@@ -72,6 +75,17 @@ final class Leader implements Effects {
 
   Policy promise() {
     return node.authority().topology().getPromised();
+  }
+
+  /** The commit that last wrote an item, pending or not. */
+  long currentLsn(int item) {
+    long lsn = store.head().item(item).lsn();
+    for (Commit commit : pending) {
+      if (commit.getMutationsCount() > 0 && commit.getMutations(0).getItem().getNumber() == item) {
+        lsn = commit.getLsn();
+      }
+    }
+    return lsn;
   }
 
   LeaderReport report() {
@@ -191,8 +205,23 @@ final class Leader implements Effects {
 
   private void advance() {
     if (!closed) {
+      decideOffers();
       protocol.advance();
       published = new Published(protocol.window(), promise());
+    }
+  }
+
+  private void decideOffers() {
+    for (Commit offer; (offer = protocol.tentative().nextOffer()) != null; ) {
+      Commit.Builder verdict = Commit.newBuilder();
+      for (Mutation mutation : offer.getMutationsList()) {
+        int item = (int) mutation.getItem().getNumber();
+        verdict.addMutations(
+            Mutation.newBuilder()
+                .setItem(Item.newBuilder().setNumber(item).setLsn(currentLsn(item))));
+      }
+      pending.add(
+          protocol.tentative().decide(offer, verdict.setTimestampMillis(scheduler.now() / MILLI)));
     }
   }
 

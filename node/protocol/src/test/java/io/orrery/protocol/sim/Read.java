@@ -9,6 +9,7 @@ import io.orrery.proto.api.Policy;
 import io.orrery.proto.peer.PartitionReply.Redirect;
 import io.orrery.proto.peer.Position;
 import io.orrery.protocol.History;
+import io.orrery.protocol.Outboxes;
 import io.orrery.protocol.Policies;
 import io.orrery.protocol.ReadDemand;
 import io.orrery.protocol.ReadWindow;
@@ -117,6 +118,8 @@ final class Read {
       if (level == STRONG) {
         coverage.hit(writing ? Path.STRONG_READ_IN_WRITE_REGION : Path.STRONG_READ_ELSEWHERE);
         cluster.promises.onStrongRead(arrival, log, item);
+        Invariant.STRONG_READS_SEE_NO_TENTATIVE_WRITE.require(
+            Outboxes.backlog(store.state()) == 0, store::toString);
       } else if (level == SESSION) {
         coverage.hit(Path.SESSION_READ);
         session.onServed(token, log);

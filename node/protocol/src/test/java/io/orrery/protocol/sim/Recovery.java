@@ -7,6 +7,7 @@ import static io.orrery.protocol.sim.Scheduler.SECOND;
 import io.orrery.proto.api.Membership;
 import io.orrery.proto.catalog.Region;
 import io.orrery.proto.catalog.Topology;
+import io.orrery.protocol.Outboxes;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -64,7 +65,8 @@ final class Recovery {
       for (RaftGroup group : cluster.groups(Place.of(region.getName()))) {
         Store store = group.store();
         if (store.head() != cluster.tree(group.partition).newest()
-            || !store.state().getRule().equals(topology)) {
+            || !store.state().getRule().equals(topology)
+            || Outboxes.backlog(store.state()) > 0) {
           return false;
         }
       }

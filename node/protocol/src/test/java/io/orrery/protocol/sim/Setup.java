@@ -42,7 +42,10 @@ record Setup(List<Place> voters, Policy policy, int partitions, int roundTripMil
         level == BOUNDED_STALENESS
             ? bounded(scheduler.pick(List.of(1, 3, 10, 1_000)), 1 + scheduler.below(2))
             : policy(level);
-    return policy.toBuilder().setFailover(mode).build();
+    return policy.toBuilder()
+        .setFailover(mode)
+        .setMultiWrite(level == SESSION && scheduler.chance(0.7))
+        .build();
   }
 
   static Policy policy(ConsistencyLevel level) {

@@ -5,6 +5,7 @@ import io.orrery.proto.log.Commit;
 import io.orrery.proto.log.ReplicaState;
 import io.orrery.proto.log.StoredRecord;
 import io.orrery.protocol.Ledger;
+import io.orrery.protocol.Outboxes;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
@@ -35,8 +36,17 @@ record Store(ReplicaState state, Entry head, List<StoredRecord> copied) {
   }
 
   /** Reads a store. Commits here are tiny, so pages are limited by count rather than by bytes. */
-  static Ledger ledger(Supplier<Store> current, int pageSize) {
+  static Ledger ledger(Supplier<Store> current, int pageSize, TentativeLedger outboxes) {
     return new Ledger() {
+      @Override
+      public List<Commit> tentativeAfter(long sequence, int maxBytes) {
+        return outboxes
+            .heldBy(current.get())
+            .filter(commit -> commit.getLsn() > sequence)
+            .limit(pageSize)
+            .toList();
+      }
+
       @Override
       public List<Commit> firstCommitsAfter(long lsn, int maxBytes) {
         List<Commit> all = current.get().changeLogAfter(lsn);
@@ -52,6 +62,8 @@ record Store(ReplicaState state, Entry head, List<StoredRecord> copied) {
       @Override
       public Copy openCopy() {
         Store store = current.get();
+        Invariant.TENTATIVE_WRITES_STAY_OUT_OF_THE_LOG.require(
+            Outboxes.backlog(store.state) == 0, () -> "copied " + store.state);
         return new RecordByRecord(store.state, records(store.head).iterator());
       }
     };

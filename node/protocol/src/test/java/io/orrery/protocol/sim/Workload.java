@@ -41,6 +41,9 @@ final class Workload {
       return;
     }
     Session session = scheduler.pick(sessions);
+    if (scheduler.chance(0.3)) {
+      new TentativeWrite(cluster, session.partition).send(scheduler.pick(cluster.dataPlaces()));
+    }
     if (scheduler.chance(0.75)) {
       read(session);
     } else {

@@ -104,7 +104,7 @@ final class Write {
   }
 
   private void evaluate(Leader leader, boolean retry) {
-    long current = currentLsn(leader);
+    long current = leader.currentLsn(item);
     boolean refused = conditional && current != token.item(item).lsn();
     if (refused && !retry) {
       refuse(leader);
@@ -122,22 +122,13 @@ final class Write {
     acknowledgeWhenDurable(leader, commit);
   }
 
-  private long currentLsn(Leader leader) {
-    long lsn = leader.store().head().item(item).lsn();
-    for (Commit commit : leader.pending) {
-      if (commit.getMutationsCount() > 0 && commit.getMutations(0).getItem().getNumber() == item) {
-        lsn = commit.getLsn();
-      }
-    }
-    return lsn;
-  }
-
   // A refusal is a read of the log as it stood, pending writes included.
   private void refuse(Leader leader) {
     Arrival arrival = cluster.promises.arrival(session.partition);
     long seen = leader.protocol.tail().getLsn();
     Policy before = promise(leader);
     leader.protocol.awaitRefusal(
+        false,
         verdict -> {
           if (verdict != Redirect.NONE) {
             return;

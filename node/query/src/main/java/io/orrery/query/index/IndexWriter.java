@@ -74,11 +74,12 @@ public final class IndexWriter {
         (after == null ? 0 : after.getBody().size())
             - (before == null ? 0 : before.getBody().size()),
         BYTES);
-    if (before != null) {
-      Lookups.entries(place, before, (key, value) -> changes.add(new Change(key, null)));
-    }
-    if (after != null) {
-      Lookups.entries(place, after, (key, value) -> changes.add(new Change(key, value)));
+    lookUp(place, before, after, false);
+    if (before != null
+        && after != null
+        && before.getTimestamp() == after.getTimestamp()
+        && before.getBody().equals(after.getBody())) {
+      return;
     }
     if (before != null) {
       Extractor old = extract(coverage, before);
@@ -89,6 +90,17 @@ public final class IndexWriter {
       }
     } else if (after != null) {
       add(place, after.getNumber(), extract(coverage, after));
+    }
+  }
+
+  /** Changes only the entries that every item has; see {@link Lookups#entries}. */
+  public void lookUp(
+      ByteString place, @Nullable Item before, @Nullable Item after, boolean hidden) {
+    if (before != null) {
+      Lookups.entries(place, before, hidden, (key, value) -> changes.add(new Change(key, null)));
+    }
+    if (after != null) {
+      Lookups.entries(place, after, hidden, (key, value) -> changes.add(new Change(key, value)));
     }
   }
 

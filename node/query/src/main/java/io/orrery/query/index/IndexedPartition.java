@@ -24,6 +24,9 @@ public final class IndexedPartition implements PartitionReader {
   /** An item's number has the id of the range that created it above this many bits. */
   public static final int RUN_BITS = 40;
 
+  /** Numbers that were counted together agree above this many bits. */
+  private static final int SAMPLE_RUN_BITS = 36;
+
   final KeySpace items;
   final KeySpace index;
   private final Coverage coverage;
@@ -86,7 +89,7 @@ public final class IndexedPartition implements PartitionReader {
       List<long[]> runs = new ArrayList<>();
       for (long from = 0; walk.seek(IndexKeys.directory(from)); ) {
         long first = IndexKeys.number(walk.key());
-        from = ((first >>> RUN_BITS) + 1) << RUN_BITS;
+        from = ((first >>> SAMPLE_RUN_BITS) + 1) << SAMPLE_RUN_BITS;
         walk.seekBefore(IndexKeys.directory(from));
         runs.add(new long[] {first, IndexKeys.number(walk.key()) + 1});
       }

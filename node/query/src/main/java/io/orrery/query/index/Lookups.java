@@ -9,33 +9,47 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The index entries that every item has, whatever the policy: by the LSN of its last write, by when
  * its own time to live runs out, and by its unique keys. Each ends with the item's number, and its
- * value tells the item's timestamp, whether it has a time to live of its own, and its place.
+ * value tells when the write was committed, whether that decides the item's expiry, and its place.
+ * LSNs are in order of time, except for tentative writes, which are listed by timestamp as well.
  */
 public final class Lookups {
   private static final byte EXPIRY = 'e';
+  private static final byte LATE = 'l';
   private static final byte WRITTEN = 'w';
   private static final byte UNIQUE = 'u';
   private static final int PLACE_AT = 1 + Long.BYTES;
 
   /** An item's entry. Its order is an LSN or a second of expiry. */
-  public record Entry(long order, long number, long timestamp, boolean ownTtl, ByteString place) {}
+  public record Entry(
+      long order, long number, long timestamp, boolean expiresOtherwise, ByteString place) {}
 
   /**
-   * No item that takes the default time to live was written before {@code lsn}, and none with its
-   * own expires before {@code expiry}. Starting there passes over the tombstones of the rest.
+   * No item that takes the default time to live was written before {@code lsn} or, if tentatively,
+   * before the second {@code late}, and none with its own expires before {@code expiry}. Starting
+   * there passes over the tombstones of the rest.
    */
-  public record Floors(long lsn, long expiry) {
-    public static Floors none() {
-      return new Floors(0, 0);
+  public record Floors(long lsn, long expiry, long late) {
+    public static final Floors NONE = new Floors(0, 0, 0);
+    public static final Floors HIGHEST = new Floors(Long.MAX_VALUE, Long.MAX_VALUE, Long.MAX_VALUE);
+
+    /** What the floors must be lowered to for an item that has just been written. */
+    public static Floors beneath(Item item) {
+      boolean late = isLate(item) && item.getTtl() == 0;
+      return item.getTtl() <= 0 && !late
+          ? HIGHEST
+          : new Floors(
+              Long.MAX_VALUE,
+              TimeToLive.ownExpiry(item),
+              late ? item.getTimestamp() : Long.MAX_VALUE);
     }
 
-    public Floors admitting(long itemExpiry) {
-      return new Floors(lsn, Math.min(expiry, itemExpiry));
+    public Floors lowest(Floors other) {
+      return new Floors(
+          Math.min(lsn, other.lsn), Math.min(expiry, other.expiry), Math.min(late, other.late));
     }
   }
 
@@ -47,19 +61,33 @@ public final class Lookups {
     this.index = index;
   }
 
-  static void entries(ByteString place, Item item, BiConsumer<byte[], byte[]> sink) {
+  /**
+   * An item that lies beneath a tentative write is in the change feed and keeps its unique keys,
+   * but does not expire.
+   */
+  static void entries(
+      ByteString place, Item item, boolean hidden, BiConsumer<byte[], byte[]> sink) {
     byte[] value = new byte[PLACE_AT + place.size()];
     place.copyTo(
         ByteBuffer.wrap(value)
-            .putLong(item.getTimestamp())
-            .put((byte) (item.getTtl() == 0 ? 0 : 1)));
-    sink.accept(key(WRITTEN, item.getLsn(), item.getNumber()), value);
-    if (item.getTtl() > 0) {
+            .putLong(Math.max(item.getTimestamp(), item.getConfirmedAt()))
+            .put((byte) (item.getTtl() != 0 || hidden || isLate(item) ? 1 : 0)));
+    if (item.getLsn() != 0) {
+      sink.accept(key(WRITTEN, item.getLsn(), item.getNumber()), value);
+    }
+    if (!hidden && item.getTtl() > 0) {
       sink.accept(key(EXPIRY, TimeToLive.ownExpiry(item), item.getNumber()), value);
+    }
+    if (!hidden && item.getTtl() == 0 && isLate(item)) {
+      sink.accept(key(LATE, item.getTimestamp(), item.getNumber()), value);
     }
     for (int i = 0; i < item.getUniqueCount(); i++) {
       sink.accept(uniqueKey(item.getUnique(i), item.getNumber()), value);
     }
+  }
+
+  private static boolean isLate(Item item) {
+    return item.getLsn() == 0 || item.getConfirmedAt() != 0;
   }
 
   /** Shows the items last written after an LSN to a visitor, which returns whether to go on. */
@@ -86,19 +114,27 @@ public final class Lookups {
     return low;
   }
 
-  /** The place of the item that has a term of a unique key. */
-  public @Nullable ByteString holderOf(ByteString term) {
+  /** The places of the items that have a term of a unique key. Tentative writes allow several. */
+  public List<ByteString> holdersOf(ByteString term) {
     byte[] first = uniqueKey(term, 0);
+    List<ByteString> places = new ArrayList<>(1);
     try (KeySpace.Walk walk = index.walk(first, uniqueKey(term, Long.MAX_VALUE))) {
-      return walk.seek(first) ? entry(walk).place() : null;
+      for (boolean more = walk.seek(first); more; more = walk.next()) {
+        places.add(entry(walk).place());
+      }
     }
+    return places;
   }
 
   /** Up to {@code most} expired items, from an index that holds at least {@code appliedLsn}. */
   public Expired expired(
       TimeToLive ttl, long nowSeconds, int most, Floors floors, long appliedLsn) {
     List<Entry> found = new ArrayList<>();
-    long[] first = {Long.MAX_VALUE, ttl.defaultSeconds() > 0 ? appliedLsn + 1 : floors.lsn()};
+    long[] first = {
+      Long.MAX_VALUE,
+      ttl.defaultSeconds() > 0 ? appliedLsn + 1 : floors.lsn(),
+      ttl.defaultSeconds() > 0 ? Long.MAX_VALUE : floors.late()
+    };
     visit(
         EXPIRY,
         floors.expiry(),
@@ -111,7 +147,7 @@ public final class Lookups {
           WRITTEN,
           floors.lsn(),
           entry -> {
-            if (entry.ownTtl()) {
+            if (entry.expiresOtherwise()) {
               return true;
             }
             first[1] = Math.min(first[1], entry.order());
@@ -119,8 +155,17 @@ public final class Lookups {
                 && found.size() < most
                 && found.add(entry);
           });
+      visit(
+          LATE,
+          floors.late(),
+          entry -> {
+            first[2] = Math.min(first[2], entry.order());
+            return ttl.outlivesDefault(entry.order(), nowSeconds)
+                && found.size() < most
+                && found.add(entry);
+          });
     }
-    return new Expired(found, new Floors(first[1], first[0]));
+    return new Expired(found, new Floors(first[1], first[0], first[2]));
   }
 
   private void visit(byte kind, long from, Predicate<Entry> visitor) {

@@ -15,10 +15,11 @@ public interface Evaluator {
   interface View {
     @Nullable Item item(ByteString epk, ByteString id);
 
-    /**
-     * The place of the item that last took a term of a unique key. It may have given it up since.
-     */
-    @Nullable ByteString holderOf(ByteString term);
+    /** The places of the items that may have a term of a unique key. Some may have given it up. */
+    List<ByteString> holdersOf(ByteString term);
+
+    /** Whether the commit will be tentative. The view then shows the earlier tentative ones. */
+    boolean tentative();
 
     /** Whether a script is at work on a logical partition, which nothing else may then change. */
     boolean isHeld(ByteString epk);
@@ -26,7 +27,7 @@ public interface Evaluator {
     /** What has been applied, without the pending writes. */
     Records applied();
 
-    /** The LSN that this request's commit will get, or zero for a script, which cannot know. */
+    /** The LSN that this request's commit will get, or zero for a script or a tentative write. */
     long lsn();
 
     /** A number that no item of this partition has had, and that is not given again. */
@@ -58,6 +59,14 @@ public interface Evaluator {
    * @param inTouch whether the node has lately heard from the control plane
    */
   Commit.@Nullable Builder upkeep(long partition, View view, boolean inTouch);
+
+  /**
+   * The hub's verdict on a tentative commit: what to change and what to record as conflicts. Null
+   * if it must wait.
+   *
+   * @param repeated another attempt at the same request has already been applied
+   */
+  Commit.@Nullable Builder judge(long partition, Commit tentative, boolean repeated, View view);
 
   /** Reads from a replica. It may wait for the disk. */
   PartitionReply.Builder read(PartitionCall call, Records records);

@@ -10,8 +10,10 @@ import io.orrery.replication.raft.RaftProfile;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** An outcome travels with its commit, so it leaves out what the commit says, and must fit. */
 final class KeptOutcomes {
@@ -45,7 +47,8 @@ final class KeptOutcomes {
       return kept;
     }
     List<Commit> commits = log.get();
-    if (commits.isEmpty() || commits.get(0).getLsn() != kept.getLsn()) {
+    if (commits.isEmpty()
+        || commits.get(0).getLsn() != (kept.getLsn() != 0 ? kept.getLsn() : kept.getSequence())) {
       return forgotten(kept);
     }
     Map<Long, ByteString> written = bodies(commits.get(0).getMutationsList());
@@ -60,10 +63,26 @@ final class KeptOutcomes {
                 : part);
   }
 
+  /** A tentative commit's outcome, as its verdict keeps it for a retry in any region. */
+  static Outcome confirmed(Outcome tentative, Commit.Builder verdict, long lsn) {
+    Outcome kept = tentative.toBuilder().clearSequence().setLsn(lsn).build();
+    Set<Long> written = bodies(verdict.getMutationsList()).keySet();
+    boolean whole =
+        verdict.getConflictsCount() == 0
+            && Stream.concat(Stream.of(kept), kept.getResultsList().stream())
+                .allMatch(
+                    part -> !part.getBodyInCommit() || written.contains(part.getItemNumber()));
+    Outcome answerable = whole ? kept : restore(kept, List::of);
+    return verdict.build().getSerializedSize() + answerable.getSerializedSize() <= MOST_BYTES
+        ? answerable
+        : forgotten(kept);
+  }
+
   private static Outcome forgotten(Outcome outcome) {
     return Outcome.newBuilder()
         .setStatus(outcome.getStatus())
         .setLsn(outcome.getLsn())
+        .setSequence(outcome.getSequence())
         .setCharge(outcome.getCharge())
         .setForgotten(true)
         .build();

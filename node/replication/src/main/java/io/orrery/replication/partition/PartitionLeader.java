@@ -35,6 +35,7 @@ final class PartitionLeader implements Effects {
   private final PartitionProtocol protocol;
   private final WritePath writes;
   private final Upkeep upkeep;
+  private final Arbiter arbiter;
   private final LogTrimmer trimmer;
   private Authority authority;
   private long lastProposal;
@@ -46,6 +47,7 @@ final class PartitionLeader implements Effects {
       Supplier<Partition> partition,
       RaftReplica raft,
       ReplicaStore store,
+      long group,
       long term,
       Authority authority,
       Runnable poke) {
@@ -64,6 +66,7 @@ final class PartitionLeader implements Effects {
         new Seat(
             placed.getId(),
             network.self().getRegion(),
+            group,
             placed.getCreatedEpoch(),
             RANDOM.nextLong(),
             Monotonic::now,
@@ -71,11 +74,11 @@ final class PartitionLeader implements Effects {
     protocol = new PartitionProtocol(seat, applied.getReplica(), store.changeLog(), authority);
     trimmer = new LogTrimmer(protocol, store.changeLog(), context);
     PendingWrites pending =
-        new PendingWrites(store.records(), protocol::tail, context.clock(), placed.getRangeId());
+        new PendingWrites(store.records(), protocol, context.clock(), placed.getRangeId());
     ScriptRuns scripts =
-        new ScriptRuns(
-            protocol, pending, context.evaluator(), context.raft().resources().scripts(), poke);
-    writes = new WritePath(protocol, pending, scripts, context.evaluator(), this::space);
+        new ScriptRuns(protocol, context.evaluator(), context.raft().resources().scripts(), poke);
+    writes = new WritePath(protocol, pending, scripts, context.evaluator(), this::space, poke);
+    arbiter = new Arbiter(placed.getId(), protocol, context, pending, writes, this::space, poke);
     upkeep = new Upkeep(placed.getId(), protocol, context.evaluator(), pending, this::space);
   }
 
@@ -126,6 +129,7 @@ final class PartitionLeader implements Effects {
     }
     trimmer.advance(Monotonic.now());
     writes.advance();
+    arbiter.advance();
     upkeep.advance(authority);
     protocol.advance();
     return true;
@@ -169,7 +173,10 @@ final class PartitionLeader implements Effects {
   }
 
   private static boolean carriesData(RegionMessage message) {
-    return message.getAppend().getCommitsCount() > 0 || message.hasCopy() || message.hasCommits();
+    return message.getAppend().getCommitsCount() > 0
+        || message.hasCopy()
+        || message.hasCommits()
+        || message.hasTentative();
   }
 
   private Redirect space() {

@@ -45,6 +45,7 @@ public final class PartitionReplica implements HostedReplica {
   private static final long QUIET_NANOS = TimeUnit.SECONDS.toNanos(5);
 
   private static final long QUIET_TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
+  private static final long QUIET_FOLLOWER_TICK_NANOS = TimeUnit.SECONDS.toNanos(2);
   private static final long REPORT_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
   private final PartitionContext context;
@@ -173,7 +174,8 @@ public final class PartitionReplica implements HostedReplica {
   public void tick() {
     long now = Monotonic.now();
     if (now - busyAt < QUIET_NANOS
-        || now - tickedAt >= QUIET_TICK_NANOS
+        || now - tickedAt
+            >= (raft.leadingTerm() != 0 ? QUIET_TICK_NANOS : QUIET_FOLLOWER_TICK_NANOS)
         || raft.leaderNode().isEmpty()) {
       tickedAt = now;
       tickDue.set(true);
@@ -284,7 +286,7 @@ public final class PartitionReplica implements HostedReplica {
     if (Monotonic.now() >= takeOverAt) {
       leader =
           new PartitionLeader(
-              context, () -> partition, raft, state.store(), term, authority, mailbox::poke);
+              context, () -> partition, raft, state.store(), group, term, authority, mailbox::poke);
       mailbox.poke();
     }
   }

@@ -60,7 +60,10 @@ final class PartitionState implements ReplicatedState {
 
   ReplicaDigest digestAt(long lsn) {
     boolean passed = store.applied().getReplica().getLsn() >= lsn && digester.backlog() == 0;
-    String problem = passed ? "the replica was restored from beyond the position" : "";
+    String problem =
+        passed
+            ? "the replica was restored from beyond the position, or held too many tentative writes"
+            : "";
     return digests.getOrDefault(lsn, ReplicaDigest.newBuilder().setProblem(problem).build());
   }
 

@@ -7,45 +7,74 @@ import io.orrery.proto.log.Item;
 import io.orrery.proto.log.Mutation;
 import io.orrery.proto.log.Outcome;
 import io.orrery.proto.log.ReplicaState;
+import io.orrery.protocol.Outboxes;
+import io.orrery.protocol.PartitionProtocol;
 import io.orrery.query.index.IndexedPartition;
 import io.orrery.replication.WallClock;
 import io.orrery.storage.Records;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiFunction;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** What the leader has decided but not yet applied, laid over what it has applied. */
+/**
+ * What the leader has decided but not yet applied, laid over what it has applied. A leader has one
+ * for the log's commits and one for its tentative ones.
+ */
 final class PendingWrites implements Evaluator.View {
   private record Key(ByteString epk, ByteString id) {}
 
   private record Pending(long lsn, Mutation mutation) {}
 
   private final Records records;
-  private final Supplier<ReplicaState> tail;
+  private final PartitionProtocol protocol;
+  private final boolean tentative;
   private final WallClock clock;
 
   private final Deque<Commit> commits = new ArrayDeque<>();
   private final Map<Key, Pending> items = new HashMap<>();
   private final Map<RequestId, Commit> byRequest = new HashMap<>();
   private final Map<ByteString, Pending> terms = new HashMap<>();
-  private final Set<ByteString> heldKeys = new HashSet<>();
+  private final Set<ByteString> heldKeys;
   private final AtomicLong lastItemNumber;
 
-  PendingWrites(Records records, Supplier<ReplicaState> tail, WallClock clock, int rangeId) {
+  PendingWrites(Records records, PartitionProtocol protocol, WallClock clock, int rangeId) {
     this.records = records;
-    this.tail = tail;
+    this.protocol = protocol;
     this.clock = clock;
+    tentative = false;
+    heldKeys = new HashSet<>();
     // The range in the high bits keeps numbers apart across a container's partitions.
     lastItemNumber = new AtomicLong((long) rangeId << IndexedPartition.RUN_BITS);
+  }
+
+  private PendingWrites(PendingWrites confirmed) {
+    records = confirmed.records;
+    protocol = confirmed.protocol;
+    clock = confirmed.clock;
+    tentative = true;
+    heldKeys = confirmed.heldKeys;
+    lastItemNumber = new AtomicLong();
+  }
+
+  PendingWrites tentativeTwin() {
+    return new PendingWrites(this);
+  }
+
+  /** How far a state has got with this kind of commit. */
+  long reached(ReplicaState state) {
+    return tentative ? state.getOutbox().getLast() : state.getLsn();
+  }
+
+  boolean isEmpty() {
+    return commits.isEmpty();
   }
 
   void add(Commit commit) {
@@ -58,7 +87,8 @@ final class PendingWrites implements Evaluator.View {
     }
   }
 
-  void forgetThrough(long appliedLsn) {
+  void forgetApplied() {
+    long appliedLsn = reached(protocol.applied());
     BiFunction<Object, Pending, @Nullable Pending> unlessApplied =
         (key, last) -> last.lsn() <= appliedLsn ? null : last;
     while (!commits.isEmpty() && commits.peek().getLsn() <= appliedLsn) {
@@ -80,10 +110,15 @@ final class PendingWrites implements Evaluator.View {
     if (pending != null) {
       return KeptOutcomes.restore(pending.getOutcome(), () -> List.of(pending));
     }
-    Outcome kept = records.outcome(request, tail.get().getGeneration());
+    Outcome kept = records.outcome(request, protocol.tail().getGeneration());
     return kept == null
         ? null
-        : KeptOutcomes.restore(kept, () -> records.log().firstCommitsAfter(kept.getLsn() - 1, 1));
+        : KeptOutcomes.restore(
+            kept,
+            () ->
+                kept.getLsn() == 0
+                    ? records.log().tentativeAfter(kept.getSequence() - 1, 1)
+                    : records.log().firstCommitsAfter(kept.getLsn() - 1, 1));
   }
 
   void hold(ByteString epk) {
@@ -96,16 +131,23 @@ final class PendingWrites implements Evaluator.View {
 
   /** For another thread, and for a held logical partition that has no pending write. */
   Evaluator.View detached() {
-    lastItemNumber.accumulateAndGet(tail.get().getLastItemNumber(), Math::max);
+    lastItemNumber.accumulateAndGet(lastLoggedNumber(), Math::max);
     return new Detached();
   }
 
   @Override
-  public @Nullable ByteString holderOf(ByteString term) {
+  public List<ByteString> holdersOf(ByteString term) {
     Pending pending = terms.get(term);
-    return pending == null
-        ? appliedHolderOf(term)
-        : pending.mutation().getEpk().concat(pending.mutation().getIdBytes());
+    List<ByteString> places = new ArrayList<>(appliedHoldersOf(term));
+    if (pending != null) {
+      places.add(pending.mutation().getEpk().concat(pending.mutation().getIdBytes()));
+    }
+    return places;
+  }
+
+  @Override
+  public boolean tentative() {
+    return tentative;
   }
 
   @Override
@@ -117,7 +159,9 @@ final class PendingWrites implements Evaluator.View {
   public @Nullable Item item(ByteString epk, ByteString id) {
     Pending pending = items.get(new Key(epk, id));
     if (pending == null) {
-      return records.item(epk, id);
+      return tentative || Outboxes.backlog(protocol.applied()) == 0
+          ? records.item(epk, id)
+          : records.confirmedItem(epk.concat(id));
     }
     return pending.mutation().getKind() == Mutation.Kind.DELETE
         ? null
@@ -131,13 +175,13 @@ final class PendingWrites implements Evaluator.View {
 
   @Override
   public long lsn() {
-    return tail.get().getLsn() + 1;
+    return tentative ? 0 : protocol.tail().getLsn() + 1;
   }
 
   @Override
   public long newItemNumber() {
     return lastItemNumber.accumulateAndGet(
-        tail.get().getLastItemNumber(), (given, logged) -> Math.max(given, logged) + 1);
+        lastLoggedNumber(), (given, logged) -> Math.max(given, logged) + 1);
   }
 
   @Override
@@ -149,10 +193,12 @@ final class PendingWrites implements Evaluator.View {
     return new Key(mutation.getEpk(), mutation.getIdBytes());
   }
 
-  private @Nullable ByteString appliedHolderOf(ByteString term) {
-    return records
-        .read(partition -> Optional.ofNullable(partition.lookups().holderOf(term)))
-        .orElse(null);
+  private long lastLoggedNumber() {
+    return tentative ? protocol.tentative().lastItemNumber() : protocol.tail().getLastItemNumber();
+  }
+
+  private List<ByteString> appliedHoldersOf(ByteString term) {
+    return records.read(partition -> partition.lookups().holdersOf(term));
   }
 
   private final class Detached implements Evaluator.View {
@@ -162,8 +208,13 @@ final class PendingWrites implements Evaluator.View {
     }
 
     @Override
-    public @Nullable ByteString holderOf(ByteString term) {
-      return appliedHolderOf(term);
+    public List<ByteString> holdersOf(ByteString term) {
+      return appliedHoldersOf(term);
+    }
+
+    @Override
+    public boolean tentative() {
+      return tentative;
     }
 
     @Override

@@ -6,7 +6,6 @@ import io.orrery.proto.peer.PartitionCall;
 import io.orrery.proto.peer.PartitionReply;
 import io.orrery.proto.peer.PartitionReply.Redirect;
 import io.orrery.proto.peer.Position;
-import io.orrery.protocol.History;
 import io.orrery.protocol.PartitionProtocol;
 import io.orrery.protocol.Policies;
 import io.orrery.protocol.ReadDemand;
@@ -168,8 +167,7 @@ final class ReadPath {
           call.getLevel() == ConsistencyLevel.STRONG && !sessionLost
               ? Math.max(seenLsn, Math.min(globalLsn, seen.getLsn()))
               : seen.getLsn();
-      PartitionReply answer =
-          found.setPosition(History.position(seen, position)).setSessionLost(sessionLost).build();
+      PartitionReply answer = Replies.at(found, seen, position).setSessionLost(sessionLost).build();
       if (rewound()) {
         reply.complete(Replies.redirect(Redirect.BUSY));
       } else if (call.getLevel() != ConsistencyLevel.STRONG || seenLsn <= globalLsn) {

@@ -37,7 +37,7 @@ final class ScriptRuns {
 
   /** Commits a script's result, and returns NONE or else what stands in the way. */
   interface Conclusion {
-    Redirect commit(Write write, Commit.Builder draft);
+    Redirect commit(Write write, PendingWrites lane, Commit.Builder draft);
   }
 
   private static final class Run {
@@ -45,36 +45,33 @@ final class ScriptRuns {
     final Deque<Write> attempts = new ArrayDeque<>();
 
     final Deque<Write> waiting = new ArrayDeque<>();
+    final PendingWrites lane;
     final long epoch;
 
     /** It starts once this much is applied, so that it need not see pending writes. */
-    final long afterLsn;
+    final long after;
 
     boolean started;
     volatile Commit.@Nullable Builder result;
 
-    Run(Write write, ReplicaState tail) {
+    Run(Write write, PendingWrites lane, ReplicaState tail) {
+      this.lane = lane;
       attempts.add(write);
       epoch = History.epoch(tail);
-      afterLsn = tail.getLsn();
+      after = lane.reached(tail);
     }
   }
 
   private final PartitionProtocol protocol;
-  private final PendingWrites pending;
+
   private final Evaluator evaluator;
   private final Executor pool;
   private final Runnable poke;
   private final Map<ByteString, Run> runs = new LinkedHashMap<>();
 
-  ScriptRuns(
-      PartitionProtocol protocol,
-      PendingWrites pending,
-      Evaluator evaluator,
-      Executor pool,
-      Runnable poke) {
+  ScriptRuns(PartitionProtocol protocol, Evaluator evaluator, Executor pool, Runnable poke) {
     this.protocol = protocol;
-    this.pending = pending;
+
     this.evaluator = evaluator;
     this.pool = pool;
     this.poke = poke;
@@ -101,18 +98,18 @@ final class ScriptRuns {
     return false;
   }
 
-  void add(Write write) {
+  void add(Write write, PendingWrites lane) {
     ByteString key = write.call().getScript().getEpk();
-    runs.put(key, new Run(write, protocol.tail()));
-    pending.hold(key);
+    runs.put(key, new Run(write, lane, protocol.tail()));
+    lane.hold(key);
   }
 
   void start() {
     for (Run run : runs.values()) {
-      if (!run.started && protocol.applied().getLsn() >= run.afterLsn) {
+      if (!run.started && run.lane.reached(protocol.applied()) >= run.after) {
         run.started = true;
         PartitionCall call = run.attempts.getFirst().call();
-        Evaluator.View view = pending.detached();
+        Evaluator.View view = run.lane.detached();
         try {
           pool.execute(() -> finish(run, evaluate(call, view)));
         } catch (RejectedExecutionException overloaded) {
@@ -134,7 +131,7 @@ final class ScriptRuns {
       }
       Commit.Builder result = run.result;
       if (result != null && conclude(run, result, conclusion, now)) {
-        pending.release(held.getKey());
+        run.lane.release(held.getKey());
         all.remove();
         run.waiting.forEach(freed::addFirst);
       }
@@ -166,7 +163,7 @@ final class ScriptRuns {
       // In another epoch, another region may have written meanwhile.
       obstacle = Redirect.BUSY;
     } else {
-      obstacle = conclusion.commit(decisive, result);
+      obstacle = conclusion.commit(decisive, run.lane, result);
       if (obstacle == Redirect.THROTTLED && now - decisive.arrivedAt() < WAIT_NANOS) {
         return false;
       }

@@ -33,6 +33,13 @@ final class Shedding {
   private @Nullable ReplicaStore seenStore;
   private long seenRewinds;
 
+  /**
+   * Tentative writes up to here may be on the other half, and their verdicts would bring it back.
+   */
+  private long inherited;
+
+  private boolean due;
+
   Shedding(
       Partition partition,
       Supplier<ReplicaStore> store,
@@ -62,8 +69,13 @@ final class Shedding {
     if (needed && !working && (!current.equals(seenStore) || current.rewinds() != seenRewinds)) {
       seenStore = current;
       seenRewinds = current.rewinds();
-      working = true;
+      inherited = current.applied().getReplica().getOutbox().getLast();
+      due = true;
       doneAt = Long.MAX_VALUE;
+    }
+    if (due && current.applied().getReplica().getOutbox().getSettled() >= inherited) {
+      due = false;
+      working = true;
       background.execute(() -> step(current, ByteString.EMPTY));
     }
   }

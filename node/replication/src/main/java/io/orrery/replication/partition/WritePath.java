@@ -1,14 +1,17 @@
 package io.orrery.replication.partition;
 
+import io.orrery.proto.api.ConsistencyLevel;
 import io.orrery.proto.log.Commit;
 import io.orrery.proto.log.Mutation;
 import io.orrery.proto.log.Outcome;
+import io.orrery.proto.log.ReplicaState;
 import io.orrery.proto.peer.PartitionCall;
 import io.orrery.proto.peer.PartitionReply;
 import io.orrery.proto.peer.PartitionReply.Redirect;
 import io.orrery.proto.peer.Position;
 import io.orrery.protocol.History;
 import io.orrery.protocol.PartitionProtocol;
+import io.orrery.protocol.ReadDemand;
 import io.orrery.replication.Monotonic;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -25,24 +28,30 @@ final class WritePath {
   private static final int MAX_HELD = 4096;
 
   private final PartitionProtocol protocol;
-  private final PendingWrites pending;
+  private final PendingWrites confirmed;
+  private final PendingWrites tentative;
   private final ScriptRuns scripts;
   private final Evaluator evaluator;
   private final Supplier<Redirect> space;
+  private final Runnable poke;
   private final Deque<Write> held = new ArrayDeque<>();
+  private int awaitingSession;
 
-  /** The last argument says whether there is room for a write: NONE, THROTTLED or DISK_FULL. */
+  /** The supplier says whether there is room for a write: NONE, THROTTLED or DISK_FULL. */
   WritePath(
       PartitionProtocol protocol,
-      PendingWrites pending,
+      PendingWrites confirmed,
       ScriptRuns scripts,
       Evaluator evaluator,
-      Supplier<Redirect> space) {
+      Supplier<Redirect> space,
+      Runnable poke) {
     this.protocol = protocol;
-    this.pending = pending;
+    this.confirmed = confirmed;
     this.scripts = scripts;
     this.evaluator = evaluator;
     this.space = space;
+    this.poke = poke;
+    tentative = confirmed.tentativeTwin();
   }
 
   void submit(PartitionCall call, CompletableFuture<PartitionReply> reply) {
@@ -51,7 +60,8 @@ final class WritePath {
 
   /** Decides the writes that have arrived, in order, as far as they may be. */
   void advance() {
-    pending.forgetThrough(protocol.applied().getLsn());
+    confirmed.forgetApplied();
+    tentative.forgetApplied();
     scripts.collect(this::conclude).forEach(held::addFirst);
     while (!held.isEmpty()) {
       Write write = held.peek();
@@ -74,57 +84,111 @@ final class WritePath {
   }
 
   private void enqueue(Write write) {
-    if (held.size() < MAX_HELD) {
+    if (held.size() + awaitingSession < MAX_HELD) {
       held.add(write);
     } else {
       write.redirect(Redirect.THROTTLED);
     }
   }
 
+  private PendingWrites laneOf(PartitionCall call) {
+    return call.getAllowTentative() && protocol.tentative().active() ? tentative : confirmed;
+  }
+
   /** Returns NONE if the write is on its way to an answer, or else what stands in its way. */
   private Redirect attempt(Write write) {
     PartitionCall call = write.call();
-    Redirect role = protocol.admitRetry();
+    PendingWrites lane = laneOf(call);
+    Redirect role = role(lane);
     if (role != Redirect.NONE) {
       return role;
-    }
-    // Commits adopted from another region are not among the pending writes.
-    if (History.epoch(protocol.applied()) < protocol.tail().getRule().getWriterSince()) {
-      return Redirect.BUSY;
     }
     if (scripts.detains(write)) {
       return Redirect.NONE;
     }
-    Outcome earlier = pending.outcome(call.getId());
+    Outcome earlier = lane.outcome(call.getId());
     if (earlier != null) {
-      protocol.awaitDurable(earlier.getLsn(), answer(write, earlier, earlier.getLsn()));
+      acknowledge(write, lane, earlier);
       return Redirect.NONE;
     }
-    Redirect admission = admit(call);
+    if (awaitsSession(write, lane)) {
+      return Redirect.NONE;
+    }
+    Redirect admission = admit(call, lane);
     if (admission == Redirect.NONE && call.hasScript()) {
-      scripts.add(write);
+      scripts.add(write, lane);
     } else if (admission == Redirect.NONE) {
-      decide(write, evaluator.evaluate(call, pending));
+      decide(write, lane, evaluator.evaluate(call, lane));
     }
     return admission;
   }
 
-  private Redirect admit(PartitionCall call) {
-    Redirect admission = protocol.admitWrite();
-    if (admission == Redirect.NONE) {
+  /** NONE if the lane shows every write that this leader has taken. */
+  private Redirect role(PendingWrites lane) {
+    if (lane.tentative()) {
+      return confirmed.isEmpty() ? Redirect.NONE : Redirect.BUSY;
+    }
+    Redirect role = protocol.admitRetry();
+    // Commits adopted from another region are not among the pending writes.
+    return role == Redirect.NONE
+            && History.epoch(protocol.applied()) < protocol.tail().getRule().getWriterSince()
+        ? Redirect.BUSY
+        : role;
+  }
+
+  /**
+   * Sets a write aside until this region has what its session has seen in others. An official SDK
+   * could never write again if that were demanded of a region out of reach.
+   */
+  private boolean awaitsSession(Write write, PendingWrites lane) {
+    for (Position position : write.call().getSessionList()) {
+      if (lacks(lane, position)
+          && (write.call().getFailOnLostSession() || !protocol.tentative().outOfReach(position))) {
+        awaitingSession++;
+        protocol.awaitRead(
+            new ReadDemand(ConsistencyLevel.SESSION, position, false),
+            verdict -> {
+              awaitingSession--;
+              if (verdict == Redirect.NONE) {
+                enqueue(write);
+                poke.run();
+              } else {
+                write.redirect(
+                    verdict == Redirect.SESSION_LOST && !write.call().getFailOnLostSession()
+                        ? Redirect.BUSY
+                        : verdict);
+              }
+            });
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** The write region has the whole log, so it can lack only another region's tentative write. */
+  private boolean lacks(PendingWrites lane, Position position) {
+    return lane.tentative()
+        ? !History.contains(protocol.applied(), position)
+        : position.getOrigin() != 0 && !History.contains(protocol.tail(), position);
+  }
+
+  private Redirect admit(PartitionCall call, PendingWrites lane) {
+    Redirect admission = lane.tentative() ? protocol.tentative().admit() : protocol.admitWrite();
+    if (admission == Redirect.NONE && !lane.tentative()) {
       admission = checkSession(call);
     }
     return admission == Redirect.NONE ? space.get() : admission;
   }
 
   /** Commits what a script has done, or says what stands in the way. */
-  private Redirect conclude(Write write, Commit.Builder draft) {
-    Redirect admission = admit(write.call());
+  private Redirect conclude(Write write, PendingWrites lane, Commit.Builder draft) {
+    Redirect admission =
+        lane.equals(laneOf(write.call())) ? admit(write.call(), lane) : Redirect.BUSY;
     if (admission == Redirect.NONE) {
       for (Mutation.Builder mutation : draft.getMutationsBuilderList()) {
-        mutation.getItemBuilder().setLsn(pending.lsn());
+        mutation.getItemBuilder().setLsn(lane.lsn());
       }
-      decide(write, draft);
+      decide(write, lane, draft);
     }
     return admission;
   }
@@ -137,21 +201,21 @@ final class WritePath {
         return Redirect.SESSION_AHEAD;
       }
     }
-    return call.getFailOnLostSession() && namesLostWrite(call)
+    return call.getFailOnLostSession() && namesLostWrite(call, confirmed)
         ? Redirect.SESSION_LOST
         : Redirect.NONE;
   }
 
-  private boolean namesLostWrite(PartitionCall call) {
+  private boolean namesLostWrite(PartitionCall call, PendingWrites lane) {
     for (Position position : call.getSessionList()) {
-      if (History.discarded(protocol.tail(), position)) {
+      if (lacks(lane, position) || History.discarded(protocol.tail(), position)) {
         return true;
       }
     }
     return false;
   }
 
-  private void decide(Write write, Commit.Builder draft) {
+  private void decide(Write write, PendingWrites lane, Commit.Builder draft) {
     if (draft.getOutcome().getStatus() == 429) {
       write.throttle(draft.getOutcome());
       return;
@@ -166,34 +230,51 @@ final class WritePath {
             || draft.getResolvedCount() > 0
             || draft.getDigest()
             || draft.getFlush();
-    Outcome outcome = draft.getOutcome().toBuilder().setLsn(pending.lsn()).build();
+    Outcome outcome =
+        draft.getOutcome().toBuilder()
+            .setLsn(lane.lsn())
+            .setSequence(lane.tentative() ? protocol.tentative().nextSequence() : 0)
+            .build();
     // An earlier attempt may still arrive, and must not succeed after its retry was refused.
     if (!changes && !call.getRetry()) {
-      protocol.awaitRefusal(answer(write, outcome, protocol.tail().getLsn()));
+      protocol.awaitRefusal(
+          lane.tentative(), answer(write, lane, outcome, protocol.tail().getLsn()));
       return;
     }
-    Commit commit =
-        protocol.append(
-            draft
-                .setRequest(call.getId())
-                .setOutcome(KeptOutcomes.slim(outcome, draft.getMutationsList()))
-                .setTimestampMillis(pending.nowMillis()));
-    pending.add(commit);
-    protocol.awaitDurable(commit.getLsn(), answer(write, outcome, commit.getLsn()));
+    draft
+        .setRequest(call.getId())
+        .setOutcome(KeptOutcomes.slim(outcome, draft.getMutationsList()))
+        .setTimestampMillis(lane.nowMillis());
+    lane.add(lane.tentative() ? protocol.tentative().append(draft) : protocol.append(draft));
+    acknowledge(write, lane, outcome);
+  }
+
+  private void acknowledge(Write write, PendingWrites lane, Outcome outcome) {
+    if (lane.tentative()) {
+      protocol.tentative().awaitDurable(outcome.getSequence(), answer(write, lane, outcome, 0));
+    } else {
+      long lsn = outcome.getLsn() != 0 ? outcome.getLsn() : protocol.tail().getLsn();
+      protocol.awaitDurable(lsn, answer(write, lane, outcome, lsn));
+    }
   }
 
   // The position is the write's own. Later commits may be applied too, and may yet be lost.
-  private Consumer<Redirect> answer(Write write, Outcome outcome, long lsn) {
-    return verdict ->
-        write
-            .reply()
-            .complete(
-                verdict != Redirect.NONE
-                    ? Replies.redirect(verdict)
-                    : PartitionReply.newBuilder()
-                        .setOutcome(outcome)
-                        .setPosition(History.position(protocol.applied(), lsn))
-                        .setSessionLost(namesLostWrite(write.call()))
-                        .build());
+  private Consumer<Redirect> answer(Write write, PendingWrites lane, Outcome outcome, long lsn) {
+    boolean sessionLost = namesLostWrite(write.call(), lane);
+    return verdict -> {
+      ReplicaState applied = protocol.applied();
+      write
+          .reply()
+          .complete(
+              verdict != Redirect.NONE
+                  ? Replies.redirect(verdict)
+                  : Replies.at(
+                          PartitionReply.newBuilder(),
+                          applied,
+                          lane.tentative() ? applied.getLsn() : lsn)
+                      .setOutcome(outcome)
+                      .setSessionLost(sessionLost)
+                      .build());
+    };
   }
 }

@@ -212,7 +212,8 @@ final class ConfigReader {
   private Policy policy() {
     Section account =
         top.section("account")
-            .allowing("consistency", "maxStalenessOps", "maxStalenessSeconds", "failover");
+            .allowing(
+                "consistency", "maxStalenessOps", "maxStalenessSeconds", "failover", "multiWrite");
     Policy.Builder policy = Defaults.POLICY.toBuilder();
     account.optional("consistency", Spellings::level).ifPresent(policy::setLevel);
     account
@@ -222,6 +223,7 @@ final class ConfigReader {
         .optional("maxStalenessSeconds", Spellings::stalenessSeconds)
         .ifPresent(policy::setMaxStalenessSeconds);
     account.optional("failover", Spellings::failoverMode).ifPresent(policy::setFailover);
+    account.optional("multiWrite", ConfigReader::flag).ifPresent(policy::setMultiWrite);
     return policy.build();
   }
 

@@ -7,6 +7,7 @@ import io.orrery.proto.api.Configure;
 import io.orrery.proto.api.ConsistencyLevel;
 import io.orrery.proto.api.FailoverMode;
 import io.orrery.proto.api.Policy;
+import io.orrery.protocol.Policies;
 import io.orrery.replication.Quotas;
 import io.orrery.replication.Tuning;
 import io.orrery.server.Ports;
@@ -84,6 +85,12 @@ public final class LocalOptions {
   @CanIgnoreReturnValue
   public LocalOptions failover(FailoverMode mode) {
     policy.setFailover(mode);
+    return this;
+  }
+
+  @CanIgnoreReturnValue
+  public LocalOptions multiWrite() {
+    policy.setMultiWrite(true);
     return this;
   }
 
@@ -178,19 +185,7 @@ public final class LocalOptions {
   }
 
   Policy applyTo(Policy current) {
-    Policy.Builder next = current.toBuilder();
-    if (policy.hasLevel()) {
-      next.setLevel(policy.getLevel());
-    }
-    if (policy.hasMaxStalenessOps()) {
-      next.setMaxStalenessOps(policy.getMaxStalenessOps());
-    }
-    if (policy.hasMaxStalenessSeconds()) {
-      next.setMaxStalenessSeconds(policy.getMaxStalenessSeconds());
-    }
-    if (policy.hasFailover()) {
-      next.setFailover(policy.getFailover());
-    }
-    return next.build();
+
+    return Policies.changed(current, policy);
   }
 }

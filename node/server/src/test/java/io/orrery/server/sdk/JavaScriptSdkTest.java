@@ -62,12 +62,23 @@ class JavaScriptSdkTest {
     }
   }
 
+  @Test
+  void multiWrite() throws Exception {
+    try (TestAccount account = TestAccount.multiWrite(folder, Duration.ofMillis(100))) {
+      runScript("multiwrite.test.js", account);
+    }
+  }
+
   private void runScript(String script, TestAccount account) throws Exception {
     // The script asks here for a failover or a fault at the moment it wants one.
     HttpServer operator = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
     operator.createContext(
         "/failover/east", call -> operate(call, () -> account.failover("east", false)));
     operator.createContext("/isolate/west", call -> operate(call, () -> account.isolate("west")));
+    operator.createContext(
+        "/isolate/europe", call -> operate(call, () -> account.isolate("europe")));
+    operator.createContext("/outage/europe", call -> operate(call, () -> account.outage("europe")));
+    operator.createContext("/heal", call -> operate(call, account::heal));
     operator.createContext(
         "/split",
         call -> operate(call, () -> account.split("js", "split", call.getRequestURI().getQuery())));

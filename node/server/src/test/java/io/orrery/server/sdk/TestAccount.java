@@ -52,6 +52,10 @@ final class TestAccount implements AutoCloseable {
             .unthrottled());
   }
 
+  static TestAccount multiWrite(Path folder, Duration roundTrip) throws Exception {
+    return new TestAccount(LocalOptions.in(folder).multiWrite().wan(roundTrip).unthrottled());
+  }
+
   String endpoint() {
     return cluster.endpoint();
   }
