@@ -49,7 +49,7 @@ class ScenarioFileTest {
     try (Stream<Path> files =
         Files.list(Path.of(System.getProperty("orrery.root"), "docs", "scenarios"))) {
       assertThat(files)
-          .hasSize(3)
+          .hasSize(4)
           .allSatisfy(
               file -> assertThat(ScenarioFile.read(file).schedule().nemeses()).isNotEmpty());
     }

@@ -89,6 +89,18 @@ final class Exchange {
     return keepAlive;
   }
 
+  /**
+   * The JavaScript SDK leaves a region on a 403 but never on a broken connection. False for others.
+   */
+  boolean sendElsewhere() {
+    boolean needsTelling =
+        head.headers().get(HttpHeaderNames.USER_AGENT, "").contains("azure-cosmos-js");
+    if (needsTelling) {
+      refusal = new OrreryException(403, 1008, "The region has an outage.");
+    }
+    return needsTelling;
+  }
+
   void makeLast() {
     keepAlive = false;
   }

@@ -120,7 +120,7 @@ final class HttpConnection extends ChannelDuplexHandler {
   private void advance(ChannelHandlerContext context) {
     while (!running && !closing && !unanswered.isEmpty() && context.channel().isWritable()) {
       Exchange next = unanswered.element();
-      if (api.dropsClients()) {
+      if (api.dropsClients() && !next.sendElsewhere()) {
         close(context);
       } else if (next.canStart()) {
         start(context, next);
