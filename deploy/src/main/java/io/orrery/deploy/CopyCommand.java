@@ -56,18 +56,7 @@ final class CopyCommand implements Callable<Integer> {
       description = "Create a serverless target, if absent, with this key of one to three paths.")
   List<String> keyPaths = new ArrayList<>();
 
-  @Option(
-      names = "--join",
-      paramLabel = "PATH",
-      split = ",",
-      description = "Give each copy a synthetic partition key: these fields, joined.")
-  List<String> joinedPaths = new ArrayList<>();
-
-  @Option(
-      names = "--separator",
-      paramLabel = "TEXT",
-      description = "What --join puts between fields (default: ${DEFAULT-VALUE}).")
-  String separator = "-";
+  @Mixin JoinOptions join;
 
   @Option(names = "--follow", description = "Go on applying changes until stopped.")
   boolean follow;
@@ -86,8 +75,8 @@ final class CopyCommand implements Callable<Integer> {
             Objects.requireNonNullElse(targetDatabase, database),
             target,
             keyPaths,
-            joinedPaths,
-            separator);
+            join.paths,
+            join.separator);
     try (OrreryClient client = cluster.connect()) {
       print(new Copier(client, plan, this::log).run(follow, restart));
     }

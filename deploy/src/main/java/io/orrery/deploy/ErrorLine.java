@@ -4,6 +4,8 @@ import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
+import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import org.slf4j.LoggerFactory;
@@ -20,11 +22,14 @@ final class ErrorLine {
   static int onBadUsage(ParameterException failure, String[] arguments) {
     CommandLine command = failure.getCommandLine();
     String problem = describe(failure);
-    if (failure instanceof UnmatchedArgumentException unmatched
-        && !unmatched.getUnmatched().isEmpty()) {
+    // A misspelled option is the cause of a missing one.
+    List<String> unmatched =
+        failure instanceof UnmatchedArgumentException unknown
+            ? unknown.getUnmatched()
+            : command.getUnmatchedArguments();
+    if (!unmatched.isEmpty()) {
       // Only the first word is repeated: what follows a misspelled option may be a key.
-      String word = unmatched.getUnmatched().get(0).replaceFirst("=.*", "");
-      problem = (unmatched.isUnknownOption() ? "Unknown option " : "Unexpected argument ") + word;
+      problem = describeUnknown(unmatched.get(0).replaceFirst("=.*", ""), command);
     }
     print(command, problem + " (see '" + command.getCommandSpec().qualifiedName() + " --help')");
     return ExitCode.USAGE;
@@ -34,6 +39,17 @@ final class ErrorLine {
     LoggerFactory.getLogger(ErrorLine.class).debug("The command failed", failure);
     print(command, describe(failure));
     return command.getCommandSpec().exitCodeOnExecutionException();
+  }
+
+  private static String describeUnknown(String word, CommandLine command) {
+    boolean option = word.startsWith("-");
+    Set<String> known =
+        option ? command.getCommandSpec().optionsMap().keySet() : command.getSubcommands().keySet();
+    String kind =
+        option ? "Unknown option " : known.isEmpty() ? "Unexpected argument " : "Unknown command ";
+    return kind
+        + word
+        + Suggestion.among(known, word).map(meant -> "; did you mean " + meant + "?").orElse("");
   }
 
   private static String describe(Throwable failure) {

@@ -39,13 +39,18 @@ import picocli.CommandLine.TypeConversionException;
       VerifyCommand.class,
       SecretsCommand.class,
       WarmUpCommand.class,
+      DatabaseCommand.class,
+      ContainerCommand.class,
+      ItemCommand.class,
       ImportCommand.class,
+      ExportCommand.class,
       CopyCommand.class,
       QueryCommand.class,
       ChaosCommand.class,
       ExperimentCommand.class,
       DemoCommand.class,
       BenchCommand.class,
+      CompletionCommand.class,
       CommandLine.HelpCommand.class,
     })
 public final class Orrery {
@@ -60,7 +65,7 @@ public final class Orrery {
 
   /** Returns the command as {@link #main} runs it, for a caller that redirects its output. */
   public static CommandLine commandLine() {
-    return new CommandLine(new Orrery())
+    return Examples.addTo(new CommandLine(new Orrery()))
         .registerConverter(Duration.class, converter(Spellings::duration))
         .registerConverter(ConsistencyLevel.class, converter(Spellings::level))
         .registerConverter(FailoverMode.class, converter(Spellings::failoverMode))

@@ -30,20 +30,13 @@ final class QueryCommand implements Callable<Integer> {
   private static final ObjectReader VALUE =
       JSON.reader().with(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
 
-  /** A table is laid out from all its rows, so a longer answer is printed as several. */
-  private static final int TABLE_ROWS = 1000;
-
   @Spec CommandSpec spec;
   @Mixin ClusterOptions cluster;
 
   @Parameters(paramLabel = "SQL", description = "The query, such as 'SELECT * FROM c'.")
   String text;
 
-  @Option(names = "--database", paramLabel = "ID", required = true, description = "The database.")
-  String database;
-
-  @Option(names = "--container", paramLabel = "ID", required = true, description = "The container.")
-  String container;
+  @Mixin ContainerOptions source;
 
   @Option(
       names = "--param",
@@ -58,15 +51,13 @@ final class QueryCommand implements Callable<Integer> {
   public Integer call() throws IOException {
     PrintWriter out = spec.commandLine().getOut();
     try (OrreryClient client = cluster.connect()) {
-      Query query = client.container(database, container).query(text).pageSize(-1);
+      Query query = source.in(client).query(text).pageSize(-1);
       parameters.forEach((name, value) -> bind(query, name, value));
       if (explain) {
         String plan = query.explain().execute();
         out.println(cluster.json ? JSON.writeValueAsString(plan.lines().toList()) : plan);
-      } else if (cluster.json) {
-        printJson(query.stream().iterator(), out);
       } else {
-        printTables(query.stream().iterator(), out);
+        RowTable.print(query.stream().iterator(), cluster.json, out);
       }
     }
     return 0;
@@ -80,28 +71,5 @@ final class QueryCommand implements Callable<Integer> {
           "The value of " + name + " is not JSON. Text needs double quotes: '" + name + "=\"a\"'",
           e);
     }
-  }
-
-  private static void printJson(Iterator<Item> rows, PrintWriter out) {
-    // Asking first keeps the output empty when the query is refused.
-    boolean any = rows.hasNext();
-    out.print(any ? "[\n" : "[");
-    while (rows.hasNext()) {
-      out.print(rows.next());
-      out.print(rows.hasNext() ? ",\n" : "\n");
-    }
-    out.println("]");
-  }
-
-  private static void printTables(Iterator<Item> rows, PrintWriter out) {
-    long count = 0;
-    for (var tables = Iterators.partition(Iterators.transform(rows, Item::tree), TABLE_ROWS);
-        tables.hasNext(); ) {
-      var table = tables.next();
-      RowTable.lines(table).forEach(out::println);
-      out.println();
-      count += table.size();
-    }
-    out.printf(Locale.ROOT, "%,d %s%n", count, count == 1 ? "row" : "rows");
   }
 }

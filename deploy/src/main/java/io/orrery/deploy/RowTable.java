@@ -2,6 +2,12 @@ package io.orrery.deploy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.CharMatcher;
+import io.orrery.deploy.items.Member;
+import com.google.common.collect.Iterators;
+import io.orrery.client.Item;
+import java.io.PrintWriter;
+import java.util.Iterator;
+import java.util.Locale;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -13,9 +19,43 @@ import java.util.stream.Collectors;
 /** Lays out a query's rows for a terminal, with a column for each property. */
 final class RowTable {
   private static final int MAX_WIDTH = 60;
-  private static final Set<String> SYSTEM = Set.of("_rid", "_self", "_etag", "_attachments", "_ts");
+
+  /** A table is laid out from all its rows, so a longer answer is printed as several. */
+  private static final int TABLE_ROWS = 1000;
 
   private RowTable() {}
+
+  /** Prints the rows as they come, in tables or as one JSON array. */
+  static void print(Iterator<Item> rows, boolean json, PrintWriter out) {
+    if (json) {
+      printJson(rows, out);
+    } else {
+      printTables(rows, out);
+    }
+  }
+
+  private static void printJson(Iterator<Item> rows, PrintWriter out) {
+    // Asking first keeps the output empty when the query is refused.
+    boolean any = rows.hasNext();
+    out.print(any ? "[\n" : "[");
+    while (rows.hasNext()) {
+      out.print(rows.next());
+      out.print(rows.hasNext() ? ",\n" : "\n");
+    }
+    out.println("]");
+  }
+
+  private static void printTables(Iterator<Item> rows, PrintWriter out) {
+    long count = 0;
+    for (var tables = Iterators.partition(Iterators.transform(rows, Item::tree), TABLE_ROWS);
+        tables.hasNext(); ) {
+      var table = tables.next();
+      lines(table).forEach(out::println);
+      out.println();
+      count += table.size();
+    }
+    out.printf(Locale.ROOT, "%,d %s%n", count, count == 1 ? "row" : "rows");
+  }
 
   static List<String> lines(List<JsonNode> rows) {
     List<Map<String, String>> cells = rows.stream().map(RowTable::cells).toList();
@@ -36,10 +76,10 @@ final class RowTable {
     if (!row.isObject()) {
       return Map.of("value", cell(row));
     }
-    boolean whole = SYSTEM.stream().allMatch(row::has);
+    boolean whole = Member.SYSTEM.stream().allMatch(row::has);
     Map<String, String> cells = new LinkedHashMap<>();
     row.propertyStream()
-        .filter(property -> !whole || !SYSTEM.contains(property.getKey()))
+        .filter(property -> !whole || !Member.SYSTEM.contains(property.getKey()))
         .forEach(property -> cells.put(printable(property.getKey()), cell(property.getValue())));
     return cells;
   }

@@ -9,6 +9,7 @@ import io.orrery.client.ThroughputInfo;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
@@ -25,19 +26,11 @@ final class ThroughputCommand extends AdminCommand {
   @Option(names = "--container", paramLabel = "ID", description = "The container.")
   @Nullable String container;
 
-  @Option(names = "--manual", paramLabel = "RU", description = "Set this many RU/s.")
-  @Nullable Integer manual;
-
-  @Option(names = "--autoscale", paramLabel = "RU", description = "Set this autoscale maximum.")
-  @Nullable Integer autoscale;
+  @Mixin CapacityOptions capacity;
 
   @Override
   void run(OrreryClient client) throws IOException {
-    checkUsage(manual == null || autoscale == null, "give --manual or --autoscale, not both");
-    Capacity next =
-        manual != null
-            ? Capacity.manual(manual)
-            : autoscale != null ? Capacity.autoscale(autoscale) : null;
+    Capacity next = capacity.chosen(this);
     ThroughputInfo info;
     if (container == null) {
       Database owner = client.database(database);

@@ -2,6 +2,10 @@ package io.orrery.deploy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import static org.assertj.core.api.Assertions.assertThatCode;
+import java.util.regex.Pattern;
+import picocli.CommandLine;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -21,7 +25,47 @@ class OrreryTest {
 
     assertThat(run.exitCode()).isEqualTo(2);
     assertThat(run.err().lines())
-        .containsExactly("orrery: Unexpected argument launch (see 'orrery --help')");
+        .containsExactly("orrery: Unknown command launch (see 'orrery --help')");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "stauts, status",
+    "databases, database",
+    "comp, completion",
+    "item lsit, list",
+    "export --database a --contianer b, --container"
+  })
+  void suggestsWhatWasMeant(String typed, String meant) {
+    assertThat(CommandRun.of(typed.split(" ")).err()).contains("did you mean " + meant + "?");
+  }
+
+  @Test
+  void everyExampleParses() {
+    CommandLine orrery = Orrery.commandLine();
+    Pattern word = Pattern.compile("'([^']*)'|\\S+");
+    for (String example : Examples.all()) {
+      String[] words =
+          word.matcher(example)
+              .results()
+              .skip(1)
+              .map(match -> match.group(match.group(1) == null ? 0 : 1))
+              .toArray(String[]::new);
+      assertThatCode(() -> orrery.parseArgs(words)).as(example).doesNotThrowAnyException();
+    }
+  }
+
+  @Test
+  void helpEndsWithTheCommandsOwnExamples() {
+    assertThat(CommandRun.of("item", "show", "--help").out())
+        .contains("Examples:\n  orrery item show etna")
+        .doesNotContain("orrery item list");
+  }
+
+  @Test
+  void completionKnowsCommandsAndOptions() {
+    assertThat(CommandRun.of("completion").out())
+        .contains("complete -F", "_picocli_orrery_item_show", "--header-line");
   }
 
   @ParameterizedTest

@@ -10,6 +10,8 @@ import com.google.protobuf.ByteString;
 import io.orrery.client.Item;
 import io.orrery.client.ItemId;
 import io.orrery.client.Key;
+import io.orrery.deploy.items.Member;
+import io.orrery.deploy.items.SyntheticKey;
 import io.orrery.model.Document;
 import io.orrery.model.DocumentParser;
 import io.orrery.model.KeyPaths;
@@ -22,35 +24,33 @@ import java.io.UncheckedIOException;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Says what an item of the source becomes in the target. Its other bytes stay as they are. */
 final class Mapping {
-  private static final ObjectMapper JSON = new ObjectMapper();
   private static final int KEPT_ID_CHARS = 200;
   private static final int HASH_DIGITS = 24;
 
   private final DocumentParser source;
   private final DocumentParser target;
   private final List<List<String>> targetPaths;
-  private final List<DocumentParser> joined;
-  private final String separator;
+  private final @Nullable SyntheticKey synthetic;
   private final Set<String> replaced = new HashSet<>(List.of("id", Origin.PROPERTY));
 
   Mapping(List<String> sourceKey, List<String> targetKey, CopyPlan plan) {
     source = new DocumentParser(sourceKey);
     target = new DocumentParser(targetKey);
     targetPaths = targetKey.stream().map(KeyPaths::names).toList();
-    joined = plan.joinedPaths().stream().map(path -> new DocumentParser(List.of(path))).toList();
-    separator = plan.separator();
     checkArgument(
         targetPaths.stream().noneMatch(path -> path.get(0).equals(Origin.PROPERTY)),
         "The property %s is the copy's own, and cannot be a partition key.",
         Origin.PROPERTY);
-    if (!joined.isEmpty()) {
-      checkArgument(
-          targetPaths.size() == 1 && targetPaths.get(0).size() == 1 && replaced.add(keyProperty()),
-          "With --join, the partition key must be one new top-level property, such as /key.");
+    synthetic =
+        plan.joinedPaths().isEmpty()
+            ? null
+            : SyntheticKey.at(targetKey, plan.joinedPaths(), plan.separator());
+    if (synthetic != null) {
+      replaced.add(synthetic.property());
     }
   }
 
@@ -60,16 +60,12 @@ final class Mapping {
     String name = name(original.id(), original.key());
     try {
       PartitionKey key = target.parse(original.body()).key();
-      ByteString members = membersOf(original.body(), replaced);
-      if (!joined.isEmpty()) {
-        String value = join(original.body());
-        KeyValue own = key.getValues(0);
-        if (!own.equals(KeyValue.getDefaultInstance())
-            && !(own.hasText() && own.getText().equals(value))) {
-          throw new CopyException(name, "It already has another value at " + keyProperty());
-        }
+      List<Member> own = Member.allOf(original.body());
+      ByteString members = Member.allBut(replaced, own);
+      if (synthetic != null) {
+        String value = synthetic.valueFor(own);
         key = Key.of(value).message();
-        members = members.concat(member(keyProperty(), value));
+        members = members.concat(Member.of(synthetic.property(), value));
       }
       return copy(name, key, members);
     } catch (OrreryException e) {
@@ -88,16 +84,15 @@ final class Mapping {
     return copy(
         Origin.read(item).of(),
         stored.key(),
-        membersOf(stored.body(), Set.of("id", Origin.PROPERTY)));
+        Member.allBut(Set.of("id", Origin.PROPERTY), Member.allOf(stored.body())));
   }
 
   static byte[] render(Copy copy, boolean displaced, int pass) {
     Origin origin = new Origin(copy.of(), pass, displaced ? name(copy.home()) : null);
-    return ByteString.copyFromUtf8("{")
-        .concat(member("id", (displaced ? copy.refuge() : copy.home()).id()).substring(1))
-        .concat(copy.members())
-        .concat(member(Origin.PROPERTY, origin))
-        .concat(ByteString.copyFromUtf8("}"))
+    return Member.object(
+            Member.of("id", (displaced ? copy.refuge() : copy.home()).id())
+                .concat(copy.members())
+                .concat(Member.of(Origin.PROPERTY, origin)))
         .toByteArray();
   }
 
@@ -124,53 +119,5 @@ final class Mapping {
     KeyValue.Builder value = KeyValue.newBuilder().setText(id);
     return new ItemId(
         id, new Key(level < 0 ? key : key.toBuilder().setValues(level, value).build()));
-  }
-
-  private String keyProperty() {
-    return targetPaths.get(0).get(0);
-  }
-
-  private String join(ByteString body) {
-    return joined.stream()
-        .map(field -> text(field.parse(body).key()))
-        .collect(Collectors.joining(separator));
-  }
-
-  private static String text(PartitionKey field) {
-    KeyValue value = field.getValues(0);
-    if (value.hasText() || value.equals(KeyValue.getDefaultInstance())) {
-      return value.getText();
-    }
-    String array = PartitionKeys.toJson(field);
-    return array.substring(1, array.length() - 1);
-  }
-
-  /** The properties of a compact object, each after a comma. */
-  private static ByteString membersOf(ByteString object, Set<String> leftOut) {
-    ByteString.Output members = ByteString.newOutput(object.size());
-    byte[] bytes = object.toByteArray();
-    try (JsonParser parser = JSON.createParser(bytes)) {
-      parser.nextToken();
-      for (String name = parser.nextFieldName(); name != null; ) {
-        boolean kept = !leftOut.contains(name);
-        int start = (int) parser.currentTokenLocation().getByteOffset();
-        parser.nextToken();
-        parser.skipChildren();
-        name = parser.nextFieldName();
-        int next =
-            name == null ? bytes.length : (int) parser.currentTokenLocation().getByteOffset();
-        if (kept) {
-          members.write(',');
-          members.write(bytes, start, next - 1 - start);
-        }
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    return members.toByteString();
-  }
-
-  private static ByteString member(String name, Object value) {
-    return ByteString.copyFromUtf8("," + JSON.valueToTree(name) + ":" + JSON.valueToTree(value));
   }
 }

@@ -1,5 +1,7 @@
 package io.orrery.deploy.importer;
 
+import java.util.List;
+
 /**
  * What an import did.
  *
@@ -8,6 +10,7 @@ package io.orrery.deploy.importer;
  * @param numericIds rows whose numeric id became a string
  * @param derivedIds rows without an id, which were given a hash of their content
  * @param withoutKey rows that lack a partition key value, and are stored under the undefined key
+ * @param notes how the file was understood, where that may surprise
  */
 public record ImportSummary(
     String database,
@@ -19,4 +22,6 @@ public record ImportSummary(
     long numericIds,
     long derivedIds,
     long withoutKey,
+    long requestUnits,
+    List<String> notes,
     double seconds) {}

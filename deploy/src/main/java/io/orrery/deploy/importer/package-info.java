@@ -1,4 +1,4 @@
-/** Loads a JSON file into a container: checks all of it, then writes it. */
+/** Loads a file into a container: checks all of it, then writes it. */
 @NullMarked
 package io.orrery.deploy.importer;
 

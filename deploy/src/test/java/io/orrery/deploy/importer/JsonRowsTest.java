@@ -16,7 +16,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class RowReaderTest {
+class JsonRowsTest {
   @TempDir Path folder;
 
   private List<String> read(String text) throws IOException {
@@ -25,12 +25,9 @@ class RowReaderTest {
 
   private List<String> read(String text, Charset encoding) throws IOException {
     List<String> rows = new ArrayList<>();
-    try (RowReader reader =
-        new RowReader(Files.writeString(folder.resolve("in"), text, encoding))) {
-      for (Row row; (row = reader.next()) != null; ) {
-        rows.add(row.json().toStringUtf8());
-      }
-    }
+    Path file = Files.writeString(folder.resolve("in"), text, encoding);
+    JsonRows.in(InputFile.of(file, null, folder), null, true)
+        .forEach(row -> rows.add(row.json().toStringUtf8()));
     return rows;
   }
 
@@ -47,6 +44,16 @@ class RowReaderTest {
     assertThat(read("[\n  " + first + ",\n  " + second + "\n]")).isEqualTo(expected);
     assertThat(read("\uFEFF" + first + "\r\n\r\n" + second + "\r\n")).isEqualTo(expected);
     assertThat(read("\uFEFF" + first + "\n" + second, UTF_16LE)).isEqualTo(expected);
+  }
+
+  @Test
+  void takesTheItemsOutOfAzuresPagesButNotOutOfAnItem() throws IOException {
+    String page = "{\"_rid\": \"AA==\",\n \"Documents\": [{\"id\":\"%s\"}], \"_count\": 1}\n";
+    String item = "{\"Documents\":[{}],\"id\":\"a\"}";
+
+    assertThat(read(page.formatted("a") + page.formatted("b")))
+        .containsExactly("{\"id\":\"a\"}", "{\"id\":\"b\"}");
+    assertThat(read(item)).containsExactly(item);
   }
 
   @Test
@@ -70,7 +77,7 @@ class RowReaderTest {
     assertThat(read("{\"id\":9007199254740993,\"v\":{\"id\":1}}"))
         .containsExactly("{\"id\":\"9007199254740993\",\"v\":{\"id\":1}}");
 
-    List<String> rows = read("{\"v\":1}\n{\"v\":2}\n{ \"v\": 1 }");
+    List<String> rows = read("{\"v\":1}\n{\"v\":2}\n{ \"id\": null, \"v\": 1 }");
     assertThat(rows.get(0)).matches("\\{\"v\":1,\"id\":\"[0-9a-f]{32}\"}").isEqualTo(rows.get(2));
     assertThat(rows.get(1)).doesNotContain(rows.get(0).substring(7));
   }
@@ -87,7 +94,7 @@ class RowReaderTest {
     assertThatThrownBy(() -> read("[{\"id\":\"a\"},\n7]"))
         .hasMessageStartingWith("line 2: An item must be a JSON object");
     assertThatThrownBy(() -> read("{\"id\":\"café au lait\"}", ISO_8859_1))
-        .hasMessageContaining("save the file as UTF-8");
+        .hasMessageContaining("Save the file as UTF-8");
   }
 
   @Test
