@@ -38,6 +38,12 @@
       <artifactId>guava</artifactId>
     </dependency>
     <dependency>
+      <!-- For bench's comparison. -->
+      <groupId>org.mongodb</groupId>
+      <artifactId>mongodb-driver-sync</artifactId>
+      <version>5.15.0</version>
+    </dependency>
+    <dependency>
       <groupId>us.bpsm</groupId>
       <artifactId>edn-java</artifactId>
       <version>0.7.1</version>

@@ -1,107 +1,60 @@
 package io.orrery.bench;
 
-import static com.google.common.base.Verify.verify;
-import static com.google.common.base.Verify.verifyNotNull;
-
-import io.orrery.client.BulkWriter;
-import io.orrery.client.Capacity;
-import io.orrery.client.Container;
-import io.orrery.client.ContainerSpec;
-import io.orrery.client.Database;
+import io.orrery.client.ClusterFile;
 import io.orrery.client.OrreryClient;
-import io.orrery.proto.api.Account;
 import io.orrery.proto.api.ConsistencyLevel;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.SplittableRandom;
-import java.util.UUID;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
-import java.util.function.LongFunction;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
 
-/** Runs workloads, one after another, in a database of its own that it deletes afterwards. */
+/** Loads a system, and runs workloads on it one after another. */
 public final class Bench {
   private static final Duration REPORT_EVERY = Duration.ofSeconds(5);
   private static final int READ_BACK = 1000;
-  private static final int MAX_SCANS_IN_FLIGHT = 4;
-  private static final int MAX_RELAYS_IN_FLIGHT = 4;
 
-  /** Both are within what a bulk writer holds, so it always has room. */
-  private static final int MAX_BULK_IN_FLIGHT = 2000;
-
-  private static final int MAX_BULK_BYTES = 16 << 20;
-
-  private final OrreryClient client;
   private final BenchSettings settings;
-  private final Usage servers;
   private final Consumer<String> log;
-  private final Documents documents;
 
-  /** The documents below this number have been sent. */
-  private final AtomicLong nextNumber;
-
-  /** {@code servers} are the processes to charge the work to, if they are on this machine. */
-  public Bench(
-      OrreryClient client,
-      BenchSettings settings,
-      List<ProcessHandle> servers,
-      Consumer<String> log) {
-    this.client = client;
+  public Bench(BenchSettings settings, Consumer<String> log) {
     this.settings = settings;
-    this.servers = new Usage(servers);
     this.log = log;
-    this.documents = new Documents(settings.seed(), settings.documentBytes());
-    this.nextNumber = new AtomicLong(settings.items());
   }
 
-  /** Runs the workloads given or, given none, the basic ones that the account's level allows. */
-  public List<Result> run(List<Workload> chosen) throws InterruptedException {
-    Account account = client.account().execute();
-    List<Workload> workloads = allowed(chosen, account.getPolicy().getLevel());
-    Database database = client.createDatabase("bench-" + UUID.randomUUID()).execute();
-    try (Cleanup unused = () -> database.drop().execute()) {
-      Container container = create(database, "items", Documents.KEY_PATH);
-      String beforeLoad =
-          workloads.contains(Workload.FULL_FEED)
-              ? container.changes().allVersionsAndDeletes().firstPage().execute().continuation()
-              : "";
-      Driver direct = new GrpcDriver(container);
-      log.accept(String.format(Locale.ROOT, "Loading %,d documents", settings.items()));
-      forEach("load", settings.items(), number -> direct.create(0, number, documents.json(number)));
-      List<Result> results = new ArrayList<>();
-      for (Workload workload : workloads) {
-        long firstNumber = nextNumber.get();
-        try (Driver driver = driver(account, database, container);
-            ClosedLoop.Source source =
-                workload.isBasic()
-                    ? source(workload, driver)
-                    : clientSource(workload, database, container, beforeLoad)) {
-          results.add(measure(workload, source));
-        }
-        readBack(direct, firstNumber, nextNumber.get());
-      }
-      return results;
+  /**
+   * Runs the workloads given or, given none, the usual ones that the interface and the account's
+   * level allow. {@code servers} are the processes to charge the work to, if they are known.
+   */
+  public List<Result> onOrrery(
+      OrreryClient client, List<ProcessHandle> servers, List<Workload> chosen)
+      throws InterruptedException {
+    List<Workload> workloads = allowed(chosen, client.account().execute().getPolicy().getLevel());
+    try (Store store = new OrreryContainer(client, settings)) {
+      return run(store, settings.api().toString(), new Usage(servers), workloads);
+    }
+  }
+
+  public List<Result> onMongo(MongoCluster cluster, List<Workload> workloads)
+      throws IOException, InterruptedException {
+    try (Store store = new MongoItems(cluster.connect(settings.concurrency()))) {
+      return run(store, "mongodb-driver-sync", new Usage(cluster.processes()), workloads);
     }
   }
 
   private List<Workload> allowed(List<Workload> chosen, ConsistencyLevel level) {
     List<Workload> allowed = new ArrayList<>();
-    List<Workload> basic = Stream.of(Workload.values()).filter(Workload::isBasic).toList();
-    for (Workload workload : chosen.isEmpty() ? basic : chosen) {
-      if (!workload.isBasic() && settings.api() != Api.GRPC) {
-        throw new IllegalArgumentException(workload + " runs only over grpc");
-      }
-      String problem = workload + " needs an account with a stronger consistency level";
-      if (!workload.isBasic()
-          || workload == Workload.WRITE
-          || levelOf(workload).getNumber() <= level.getNumber()) {
+    for (Workload workload : chosen.isEmpty() ? Workload.COMMON : chosen) {
+      boolean carried = settings.api() == Api.GRPC || workload.runsOverRest();
+      String problem =
+          workload
+              + (carried
+                  ? " needs an account with a stronger consistency level"
+                  : " runs only over grpc");
+      if (carried && workload.level().getNumber() <= level.getNumber()) {
         allowed.add(workload);
       } else if (chosen.isEmpty()) {
         log.accept("Skipped: " + problem);
@@ -112,126 +65,64 @@ public final class Bench {
     return allowed;
   }
 
-  private static ConsistencyLevel levelOf(Workload reads) {
-    return reads == Workload.STRONG_READ ? ConsistencyLevel.STRONG : ConsistencyLevel.SESSION;
-  }
-
-  private Driver driver(Account account, Database database, Container container) {
-    return switch (settings.api()) {
-      case GRPC -> new GrpcDriver(container);
-      case REST ->
-          new RestDriver(
-              account.getRegions(0).getEndpoint(),
-              client.credentials(),
-              "dbs/" + database.id() + "/colls/" + container.id(),
-              container.sessionToken(),
-              settings.concurrency());
-    };
-  }
-
-  private ClosedLoop.Source source(Workload workload, Driver driver) {
-    if (workload == Workload.WRITE) {
-      return lane -> {
-        long number = nextNumber.getAndIncrement();
-        return driver.create(lane, number, documents.json(number));
-      };
+  private List<Result> run(Store store, String api, Usage servers, List<Workload> workloads)
+      throws InterruptedException {
+    Sources sources = new Sources(settings);
+    log.accept(String.format(Locale.ROOT, "Loading %,d documents", settings.items()));
+    finish("load", settings.lanes(Workload.BULK), sources.load(store));
+    List<Result> results = new ArrayList<>();
+    for (Workload workload : workloads) {
+      long firstNumber = sources.sent();
+      try (ClosedLoop.Source source = store.source(workload, sources)) {
+        results.add(measure(workload, source, api, servers));
+      }
+      // An acknowledgement alone does not show that a document was stored.
+      finish("read back", settings.concurrency(), sources.readBack(store, firstNumber, READ_BACK));
     }
-    SplittableRandom seeds = new SplittableRandom(settings.seed());
-    List<SplittableRandom> choosers =
-        IntStream.range(0, settings.concurrency()).mapToObj(lane -> seeds.split()).toList();
-    if (workload == Workload.INDEXED_QUERY || workload == Workload.SCAN) {
-      Queries queries = new Queries(driver, documents, nextNumber.get());
-      return workload == Workload.SCAN
-          ? queries::scan
-          : lane -> queries.lookUp(lane, choosers.get(lane).nextLong(settings.items()));
-    }
-    return lane ->
-        checkedRead(driver, lane, choosers.get(lane).nextLong(settings.items()), levelOf(workload));
+    return results;
   }
 
-  /** For the workloads that only Orrery's client runs. */
-  private ClosedLoop.Source clientSource(
-      Workload workload, Database database, Container loaded, String beforeLoad) {
-    return switch (workload) {
-      case BULK -> bulkSource(loaded);
-      case FEED -> new FeedLoads.Rereader(loaded.changes(), "", documents, nextNumber.get());
-      case FULL_FEED ->
-          new FeedLoads.Rereader(
-              loaded.changes().allVersionsAndDeletes(), beforeLoad, documents, nextNumber.get());
-      case PROCESSOR ->
-          new FeedLoads.Relay(
-              create(database, "relayed-" + UUID.randomUUID(), Documents.KEY_PATH),
-              create(database, "leases-" + UUID.randomUUID(), "/id"),
-              documents);
-      default ->
-          new Transactions(
-              workload,
-              create(database, "changed-" + UUID.randomUUID(), Documents.KEY_PATH),
-              documents,
-              concurrency(workload));
-    };
-  }
-
-  private ClosedLoop.Source bulkSource(Container container) {
-    BulkWriter bulk = container.bulkWriter().execute();
-    return lane ->
-        verifyNotNull(bulk.offer(container.create(documents.json(nextNumber.getAndIncrement()))))
-            .thenAccept(
-                answer -> verify(answer.status() == 201, "A create gave %s", answer.status()));
-  }
-
-  private static Container create(Database database, String id, String keyPath) {
-    return database
-        .createContainer(ContainerSpec.of(id, keyPath).withCapacity(Capacity.SERVERLESS))
-        .execute();
-  }
-
-  private int concurrency(Workload workload) {
-    return switch (workload) {
-      case SCAN -> Math.min(MAX_SCANS_IN_FLIGHT, settings.concurrency());
-      case PROCESSOR -> Math.min(MAX_RELAYS_IN_FLIGHT, settings.concurrency());
-      case BULK -> Math.min(MAX_BULK_IN_FLIGHT, MAX_BULK_BYTES / settings.documentBytes());
-      case FEED, FULL_FEED -> 1;
-      default -> settings.concurrency();
-    };
-  }
-
-  private CompletableFuture<?> checkedRead(
-      Driver driver, int lane, long number, ConsistencyLevel level) {
-    return driver
-        .read(lane, number, level)
-        .thenAccept(
-            stored ->
-                verify(documents.matches(number, stored), "Document %s came back changed", number));
-  }
-
-  private Result measure(Workload workload, ClosedLoop.Source source) throws InterruptedException {
-    ClosedLoop load = ClosedLoop.start(concurrency(workload), source);
+  private Result measure(Workload workload, ClosedLoop.Source source, String api, Usage servers)
+      throws InterruptedException {
+    int lanes = settings.lanes(workload);
+    ClosedLoop load = ClosedLoop.start(lanes, source);
     watch(load, workload + " warm-up", settings.warmup());
     load.awaitFirst();
     load.takeLatencies();
     long started = System.nanoTime();
+    long callsBefore = load.calls();
     Duration serverBefore = servers.cpu();
     Duration clientBefore = Usage.THIS_PROCESS.cpu();
-    Histogram latencies = watch(load, workload.toString(), settings.duration());
+    Histogram latencies = new Histogram(3);
+    // One operation may outlast a short duration.
+    while (latencies.getTotalCount() == 0) {
+      if (System.nanoTime() - started > Tally.PATIENCE.toNanos()) {
+        throw Tally.unanswered();
+      }
+      latencies.add(watch(load, workload.toString(), settings.duration()));
+    }
     double seconds = (System.nanoTime() - started) / 1e9;
+    double callsPerSecond = Math.max(1, load.calls() - callsBefore) / seconds;
     long operations = latencies.getTotalCount();
     Double serverCost = microsPerOperation(serverBefore, servers.cpu(), operations);
     Double clientCost = microsPerOperation(clientBefore, Usage.THIS_PROCESS.cpu(), operations);
+    Long memory = servers.residentMegabytes();
     load.stop();
-    verify(operations > 0, "No %s finished in the time given", workload);
+    log.accept("  " + workload + " at half that rate");
+    Histogram paced = FixedRate.run(source, lanes, callsPerSecond / 2, settings.duration());
     return new Result(
         workload,
-        settings.api(),
-        concurrency(workload),
+        api,
+        lanes,
         settings.documentBytes(),
         Math.round(seconds * 1e3) / 1e3,
         operations,
-        Math.round(operations / seconds),
+        Math.round(operations / seconds * 100) / 100.0,
         Result.Latency.of(latencies),
+        Result.Latency.of(paced),
         serverCost,
         clientCost,
-        servers.residentMegabytes());
+        memory);
   }
 
   /** Lets a load run until it ends or the time is up, saying now and then how fast it goes. */
@@ -252,28 +143,10 @@ public final class Bench {
     return all;
   }
 
-  /** An acknowledgement alone does not show that a document was stored. */
-  private void readBack(Driver driver, long from, long to) throws InterruptedException {
-    long count = Math.min(READ_BACK, to - from);
-    forEach(
-        "read back",
-        count,
-        i ->
-            checkedRead(
-                driver, 0, from + i * (to - from) / count, ConsistencyLevel.ACCOUNT_DEFAULT));
-  }
-
-  private void forEach(String label, long count, LongFunction<CompletableFuture<?>> operation)
+  /** For a source that ends by itself. */
+  private void finish(String label, int lanes, ClosedLoop.Source source)
       throws InterruptedException {
-    AtomicLong next = new AtomicLong();
-    int concurrency = Math.max(settings.concurrency(), 64);
-    ClosedLoop load =
-        ClosedLoop.start(
-            concurrency,
-            lane -> {
-              long index = next.getAndIncrement();
-              return index < count ? operation.apply(index) : null;
-            });
+    ClosedLoop load = ClosedLoop.start(lanes, source);
     watch(load, label, Duration.ofDays(1));
     load.stop();
   }
@@ -284,11 +157,5 @@ public final class Bench {
       return null;
     }
     return Math.round(after.minus(before).toNanos() / 100.0 / operations) / 10.0;
-  }
-
-  /** Closing this way keeps a failure to clean up from hiding the failure before it. */
-  private interface Cleanup extends AutoCloseable {
-    @Override
-    void close();
   }
 }

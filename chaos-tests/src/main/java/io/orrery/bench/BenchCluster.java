@@ -17,6 +17,9 @@ import java.util.concurrent.TimeUnit;
 
 /** One region of three node processes, configured as they would be deployed. */
 public final class BenchCluster implements Closeable {
+  /** Each node's budget for its storage engine. */
+  static final int MEMORY_GIB = 1;
+
   private static final long STOP_SECONDS = 15;
 
   private final ProcessCluster cluster;
@@ -26,11 +29,16 @@ public final class BenchCluster implements Closeable {
   }
 
   public static BenchCluster start(Path folder) throws IOException, InterruptedException {
+    checkEmpty(folder);
+    return new BenchCluster(startStrong(List.of("west"), List.of(3), false, folder));
+  }
+
+  /** Creates the folder if it is absent. */
+  static void checkEmpty(Path folder) throws IOException {
     String[] contents = Files.createDirectories(folder).toFile().list();
     if (contents == null || contents.length > 0) {
       throw new IOException(folder + " is not empty");
     }
-    return new BenchCluster(startStrong(List.of("west"), List.of(3), false, folder));
   }
 
   static ProcessCluster startStrong(
@@ -42,7 +50,7 @@ public final class BenchCluster implements Closeable {
     String javaOptions = System.getenv().getOrDefault("ORRERY_JAVA_OPTS", "");
     ProcessCluster.Host host =
         new ProcessCluster.Host(
-            ProcessCluster.home(), javaOptions, "1GiB", "64MiB", gateways, false);
+            ProcessCluster.home(), javaOptions, MEMORY_GIB + "GiB", "64MiB", gateways, false);
     return ProcessCluster.start(topology, host, folder);
   }
 

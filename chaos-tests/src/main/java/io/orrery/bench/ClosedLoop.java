@@ -1,13 +1,10 @@
 package io.orrery.bench;
 
-import com.google.common.base.Throwables;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicReference;
 import org.HdrHistogram.Histogram;
-import org.HdrHistogram.Recorder;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,8 +12,6 @@ import org.jspecify.annotations.Nullable;
  * stops the load, because figures from a run that failed would mislead.
  */
 final class ClosedLoop {
-  private static final Duration DRAIN = Duration.ofSeconds(60);
-
   /** What an operation yields in order to count as several, or as none. */
   record Several(int count) {}
 
@@ -26,12 +21,27 @@ final class ClosedLoop {
 
     @Override
     default void close() {}
+
+    /** The same operations, from a source that owns their driver. */
+    default Source closing(Driver driver) {
+      Source operations = this;
+      return new Source() {
+        @Override
+        public @Nullable CompletableFuture<?> next(int lane) {
+          return operations.next(lane);
+        }
+
+        @Override
+        public void close() {
+          driver.close();
+        }
+      };
+    }
   }
 
   private final Source source;
   private final CountDownLatch lanes;
-  private final Recorder latencies = new Recorder(3);
-  private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
+  private final Tally tally = new Tally();
   private final CountDownLatch first = new CountDownLatch(1);
   private volatile boolean stopping;
 
@@ -51,61 +61,52 @@ final class ClosedLoop {
   /** Lets the load run, and returns whether it ended by itself first. */
   boolean runFor(Duration time) throws InterruptedException {
     boolean ended = lanes.await(time.toNanos(), TimeUnit.NANOSECONDS);
-    Throwable error = failure.get();
-    if (error != null) {
-      throw new IllegalStateException(
-          "An operation failed: " + Throwables.getRootCause(error).getMessage(), error);
-    }
+    tally.check();
     return ended;
   }
 
   /** The first operation may start a script engine or a processor, however short the warm-up. */
   void awaitFirst() throws InterruptedException {
-    if (!first.await(DRAIN.toNanos(), TimeUnit.NANOSECONDS)) {
-      throw new IllegalStateException("No operation ended in " + DRAIN.toSeconds() + " s");
+    if (!first.await(Tally.PATIENCE.toNanos(), TimeUnit.NANOSECONDS)) {
+      throw Tally.unanswered();
     }
   }
 
-  /** The latencies, in microseconds, of the operations that ended since the last call. */
   Histogram takeLatencies() {
-    return latencies.getIntervalHistogram();
+    return tally.takeLatencies();
+  }
+
+  long calls() {
+    return tally.calls();
   }
 
   void stop() throws InterruptedException {
     stopping = true;
-    if (!runFor(DRAIN)) {
-      throw new IllegalStateException(
-          "An operation went unanswered for " + DRAIN.toSeconds() + " s");
+    if (!runFor(Tally.PATIENCE)) {
+      throw Tally.unanswered();
     }
   }
 
   private void issue(int lane) {
     while (true) {
       long started = System.nanoTime();
-      CompletableFuture<?> operation = stopping ? null : source.next(lane);
+      CompletableFuture<?> operation = stopping || tally.hasFailure() ? null : source.next(lane);
       if (operation == null) {
         lanes.countDown();
         return;
       }
-      CompletableFuture<?> noted = operation.handle((value, error) -> note(started, value, error));
+      CompletableFuture<?> noted =
+          operation.handle(
+              (value, error) -> {
+                tally.note(started, value, error);
+                first.countDown();
+                return true;
+              });
       // Looping over what is already done keeps the stack from growing.
       if (!noted.isDone()) {
         noted.thenRun(() -> issue(lane));
         return;
       }
     }
-  }
-
-  private boolean note(long startedNanos, @Nullable Object value, @Nullable Throwable error) {
-    first.countDown();
-    if (error != null) {
-      failure.compareAndSet(null, error);
-      stopping = true;
-      return false;
-    }
-    latencies.recordValueWithCount(
-        (System.nanoTime() - startedNanos) / 1000,
-        value instanceof Several several ? several.count() : 1);
-    return true;
   }
 }

@@ -18,11 +18,17 @@ import java.util.stream.LongStream;
 
 /** The query workloads, and the answers that the documents below a number must give. */
 final class Queries {
-  private static final String LOOKUP = "SELECT * FROM c WHERE c.f8 = @n";
+  enum Kind {
+    LOOKUP("SELECT * FROM c WHERE c.f8 = @n"),
+    /** No index can answer the filter. */
+    SCAN("SELECT c.f9 AS bucket, COUNT(1) AS n FROM c WHERE c.f8 % 2 = @n GROUP BY c.f9");
 
-  /** No index can answer the filter. */
-  private static final String SCAN =
-      "SELECT c.f9 AS bucket, COUNT(1) AS n FROM c WHERE c.f8 % 2 = @n GROUP BY c.f9";
+    final String sql;
+
+    Kind(String sql) {
+      this.sql = sql;
+    }
+  }
 
   private static final ObjectMapper JSON = new ObjectMapper();
 
@@ -45,7 +51,7 @@ final class Queries {
     long group = member / Documents.GROUP_SIZE;
     long first = group * Documents.GROUP_SIZE;
     return driver
-        .query(lane, LOOKUP, group)
+        .query(lane, Kind.LOOKUP, group)
         .thenAccept(
             rows -> {
               long right =
@@ -64,7 +70,7 @@ final class Queries {
 
   CompletableFuture<?> scan(int lane) {
     return driver
-        .query(lane, SCAN, 0)
+        .query(lane, Kind.SCAN, 0)
         .thenAccept(
             rows -> {
               Map<Long, Long> found = new HashMap<>();

@@ -87,10 +87,10 @@ final class RestDriver implements Driver {
   }
 
   @Override
-  public CompletableFuture<List<byte[]>> query(int lane, String sql, long parameter) {
+  public CompletableFuture<List<byte[]>> query(int lane, Queries.Kind kind, long parameter) {
     String body =
         "{\"query\":\""
-            + sql
+            + kind.sql
             + "\",\"parameters\":[{\"name\":\"@n\",\"value\":"
             + parameter
             + "}]}";

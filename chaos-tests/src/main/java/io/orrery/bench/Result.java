@@ -7,16 +7,19 @@ import org.jspecify.annotations.Nullable;
 /**
  * One workload's measurements, warm-up left out. The servers' figures are summed over their
  * processes, and are null for a cluster that the benchmark did not start.
+ *
+ * @param halfRateLatencyMillis at a fixed half of {@code opsPerSecond}, from when each was due
  */
 public record Result(
     Workload workload,
-    @JsonProperty("interface") Api api,
+    @JsonProperty("interface") String api,
     int concurrency,
     int documentBytes,
     double seconds,
     long operations,
-    long opsPerSecond,
+    double opsPerSecond,
     Latency latencyMillis,
+    Latency halfRateLatencyMillis,
     @Nullable Double serverCpuMicrosPerOp,
     @Nullable Double clientCpuMicrosPerOp,
     @Nullable Long serverMemoryMegabytes) {

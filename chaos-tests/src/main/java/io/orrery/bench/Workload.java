@@ -2,21 +2,28 @@ package io.orrery.bench;
 
 import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.Arrays;
+import java.util.EnumSet;
+import com.google.common.collect.ImmutableList;
+import io.orrery.proto.api.ConsistencyLevel;
 import java.util.Locale;
 
 /** What a benchmark's operations are. */
 public enum Workload {
-  /** Equality on an indexed path, with ten rows. It runs before writes add to the documents. */
+  /** Equality on an indexed path, with ten rows. */
   INDEXED_QUERY,
   /** A filter and GROUP BY over all documents. */
   SCAN,
-  /** Durable inserts of new documents. */
-  WRITE,
   /** Point reads at Session, each with the session's token. */
   READ,
   /** Linearizable point reads. */
   STRONG_READ,
-  /** Durable inserts through the client's bulk writer. */
+  /** Skewed reads, of which one in twenty is an update instead. */
+  YCSB_B,
+  /** Skewed reads and updates, half of each. */
+  YCSB_A,
+  /** Durable inserts of new documents. */
+  WRITE,
+  /** Durable inserts, in batches. */
   BULK,
   /** Changes read from the feed of latest versions. */
   FEED,
@@ -31,9 +38,24 @@ public enum Workload {
   /** Runs of a stored procedure that reads a document and replaces it. */
   PROCEDURE;
 
-  /** Whether it runs when none is named, and over either interface. */
-  boolean isBasic() {
-    return compareTo(STRONG_READ) <= 0;
+  /**
+   * Those that MongoDB runs too, and that run when none is named. Inserts come last, so that the
+   * others meet the same documents however fast a system inserts.
+   */
+  public static final ImmutableList<Workload> COMMON =
+      ImmutableList.copyOf(EnumSet.range(INDEXED_QUERY, BULK));
+
+  boolean runsOverRest() {
+    return this == WRITE || compareTo(STRONG_READ) <= 0;
+  }
+
+  /** The level at which it reads, which the account must allow. */
+  ConsistencyLevel level() {
+    return switch (this) {
+      case STRONG_READ -> ConsistencyLevel.STRONG;
+      case INDEXED_QUERY, SCAN, READ, YCSB_A, YCSB_B -> ConsistencyLevel.SESSION;
+      default -> ConsistencyLevel.ACCOUNT_DEFAULT;
+    };
   }
 
   public static Workload named(String name) {

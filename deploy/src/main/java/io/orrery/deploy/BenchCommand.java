@@ -8,6 +8,11 @@ import io.orrery.bench.BenchSettings;
 import io.orrery.bench.Result;
 import io.orrery.bench.Workload;
 import io.orrery.client.OrreryClient;
+import static com.google.common.base.Preconditions.checkArgument;
+import com.google.common.collect.Streams;
+import io.orrery.bench.Comparison;
+import io.orrery.bench.MongoCluster;
+import java.util.Objects;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -28,14 +33,12 @@ import picocli.CommandLine.Spec;
     name = "bench",
     subcommands = BenchPausesCommand.class,
     description = {
-      "Measure reads, writes, queries, transactions and the change feed.",
+      "Measure reads, writes, queries, transactions and the change feed, alone or against MongoDB.",
       "Starts one region of three node processes, unless --data or --endpoint names a running"
           + " cluster. ORRERY_JAVA_OPTS reaches the nodes."
     })
 @SuppressWarnings("NullAway.Init") // picocli fills in the fields.
 final class BenchCommand implements Callable<Integer> {
-  private static final String ROW = "%-13s %9s %9s %8s %8s %9s %14s %14s %10s%n";
-
   @Spec CommandSpec spec;
   @Mixin ClusterOptions cluster;
 
@@ -44,8 +47,8 @@ final class BenchCommand implements Callable<Integer> {
       paramLabel = "NAME",
       split = ",",
       description =
-          "indexed-query, scan, write, read, strong-read (the default, as the account's level"
-              + " allows), bulk, feed, full-feed, processor, patch, batch or procedure.")
+          "indexed-query, scan, read, strong-read, ycsb-b, ycsb-a, write, bulk (the default, as the"
+              + " interface and the account's level allow), feed, full-feed, processor, patch, batch or procedure.")
   List<String> workloadNames = new ArrayList<>();
 
   @Option(
@@ -73,7 +76,7 @@ final class BenchCommand implements Callable<Integer> {
       names = "--duration",
       paramLabel = "TIME",
       defaultValue = "15s",
-      description = "Measured load for each workload (default: ${DEFAULT-VALUE}).")
+      description = "Measured load for each workload, at its peak and again at half that (default: ${DEFAULT-VALUE}).")
   Duration duration;
 
   @Option(
@@ -103,8 +106,22 @@ final class BenchCommand implements Callable<Integer> {
       description = "Put the nodes' data and logs in this new folder, and leave them there.")
   @Nullable Path keep;
 
-  /** The shape of the JSON output. */
+  @Option(
+      names = "--vs",
+      paramLabel = "SYSTEM",
+      description = "mongodb: run the same work on three mongod processes too, and compare.")
+  @Nullable String rival;
+
+  @Option(
+      names = "--mongod",
+      paramLabel = "PATH",
+      description = "MongoDB's server, for --vs (default: mongod on the PATH).")
+  @Nullable String mongod;
+
+  /** The shapes of the JSON output. */
   record Report(List<Result> results) {}
+
+  record Versus(String mongodbVersion, long seed, int items, List<Comparison> results) {}
 
   @Override
   public Integer call() throws IOException, InterruptedException {
@@ -116,77 +133,92 @@ final class BenchCommand implements Callable<Integer> {
           items != null ? items : Math.max(1, 50_000 * 1024 / Math.max(1024, documentBytes));
       settings = new BenchSettings(api, concurrency, warmup, duration, seed, documentBytes, loaded);
       workloads = workloadNames.stream().map(Workload::named).toList();
+      checkArgument(
+          !running || (keep == null && rival == null),
+          "--keep and --vs do not go with --data or --endpoint");
+      checkArgument(rival == null || rival.equalsIgnoreCase("mongodb"), "--vs takes mongodb");
+      checkArgument(rival != null || mongod == null, "--mongod needs --vs mongodb");
+      checkArgument(
+          rival == null || Workload.COMMON.containsAll(workloads),
+          "With --vs, the workloads are %s",
+          Workload.COMMON);
     } catch (IllegalArgumentException e) {
       throw new ParameterException(spec.commandLine(), e.getMessage());
     }
-    if (running && keep != null) {
-      throw new ParameterException(
-          spec.commandLine(), "--keep does not go with --data or --endpoint");
+    Bench bench = new Bench(settings, this::log);
+    if (running) {
+      try (OrreryClient client = cluster.connect()) {
+        print(bench.onOrrery(client, List.of(), workloads));
+      }
+      return 0;
     }
-    print(running ? onRunningCluster(settings, workloads) : onOwnCluster(settings, workloads));
+    try (ScratchFolder scratch = new ScratchFolder("orrery-bench")) {
+      Path folder = keep == null ? scratch.path() : keep;
+      if (rival == null) {
+        print(onOwnCluster(bench, workloads, folder, scratch));
+      } else {
+        compare(settings, bench, workloads, folder, scratch);
+      }
+    }
     return 0;
   }
 
-  private List<Result> onRunningCluster(BenchSettings settings, List<Workload> workloads)
-      throws IOException, InterruptedException {
-    try (OrreryClient client = cluster.connect()) {
-      return new Bench(client, settings, List.of(), this::log).run(workloads);
-    }
-  }
-
-  private List<Result> onOwnCluster(BenchSettings settings, List<Workload> workloads)
+  private List<Result> onOwnCluster(
+      Bench bench, List<Workload> workloads, Path folder, ScratchFolder scratch)
       throws IOException, InterruptedException {
     log("Starting one region of three nodes");
-    try (ScratchFolder scratch = new ScratchFolder("orrery-bench")) {
-      BenchCluster nodes = BenchCluster.start(keep == null ? scratch.path() : keep);
+    try (BenchCluster nodes = BenchCluster.start(folder)) {
       scratch.stopFirst(nodes);
       log("Process ids: " + nodes.pids());
       try (OrreryClient client = OrreryClient.builder(nodes.file()).build()) {
-        return new Bench(client, settings, nodes.processes(), this::log).run(workloads);
+        return bench.onOrrery(client, nodes.processes(), workloads);
       }
     }
   }
 
-  private void print(List<Result> results) throws IOException {
-    PrintWriter out = spec.commandLine().getOut();
-    if (cluster.json) {
-      out.println(
-          new ObjectMapper()
-              .writerWithDefaultPrettyPrinter()
-              .writeValueAsString(new Report(results)));
-      return;
-    }
-    out.printf(Locale.ROOT, "%s, documents of %,d bytes%n", api, documentBytes);
-    out.printf(
-        ROW,
-        "Workload",
-        "in flight",
-        "ops/s",
-        "p50 ms",
-        "p99 ms",
-        "p99.9 ms",
-        "server us/op",
-        "client us/op",
-        "server MB");
-    for (Result result : results) {
-      out.printf(
-          ROW,
-          result.workload(),
-          figure(result.concurrency(), 0),
-          figure(result.opsPerSecond(), 0),
-          figure(result.latencyMillis().p50(), 2),
-          figure(result.latencyMillis().p99(), 2),
-          figure(result.latencyMillis().p999(), 2),
-          figure(result.serverCpuMicrosPerOp(), 1),
-          figure(result.clientCpuMicrosPerOp(), 1),
-          figure(result.serverMemoryMegabytes(), 0));
-    }
+  private void compare(
+      BenchSettings settings,
+      Bench bench,
+      List<Workload> workloads,
+      Path folder,
+      ScratchFolder scratch)
+      throws IOException, InterruptedException {
+    String program = Objects.requireNonNullElse(mongod, "mongod");
+    String version = MongoCluster.version(program);
+    List<Result> ours = onOwnCluster(bench, workloads, folder, scratch);
+    log("Starting three members of MongoDB " + version);
+    MongoCluster members =
+        MongoCluster.start(program, folder.resolve("secrets"), folder.resolve("mongodb"));
+    scratch.stopFirst(members);
+    log("Process ids: " + members.processes());
+    List<Result> theirs = bench.onMongo(members, ours.stream().map(Result::workload).toList());
+    List<Comparison> pairs = Streams.zip(ours.stream(), theirs.stream(), Comparison::of).toList();
+    print(
+        new Versus(version, seed, settings.items(), pairs),
+        "%s%nMongoDB %s%n%s%n%s"
+            .formatted(table(ours), version, BenchTable.of(theirs), BenchTable.ratios(pairs)));
   }
 
-  private static String figure(@Nullable Number value, int decimals) {
-    return value == null
-        ? "-"
-        : String.format(Locale.ROOT, "%,." + decimals + "f", value.doubleValue());
+  private void print(List<Result> results) throws IOException {
+    print(new Report(results), table(results));
+  }
+
+  private String table(List<Result> results) {
+    return String.format(
+        Locale.ROOT,
+        "Orrery over %s, documents of %,d bytes%n%s",
+        api,
+        documentBytes,
+        BenchTable.of(results));
+  }
+
+  private void print(Object json, String text) throws IOException {
+    spec.commandLine()
+        .getOut()
+        .println(
+            cluster.json
+                ? new ObjectMapper().writerWithDefaultPrettyPrinter().writeValueAsString(json)
+                : text.stripTrailing());
   }
 
   private void log(String line) {

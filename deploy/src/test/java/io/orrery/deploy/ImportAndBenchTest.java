@@ -26,7 +26,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The two commands that fill a container, against one real node. */
 class ImportAndBenchTest {
@@ -182,11 +182,11 @@ class ImportAndBenchTest {
   }
 
   @Test
-  void benchRunsBulkFeedsAndTransactions() throws IOException {
-    String workloads = "feed,full-feed,bulk,processor,patch,batch,procedure";
+  void benchRunsFeedsAndTransactions() throws IOException {
+    String workloads = "feed,full-feed,processor,patch,batch,procedure";
     JsonNode results =
         json(run(
-                "bench --json --concurrency 4 --items 100 --warmup 0s --duration 300ms --workload "
+                "bench --json --concurrency 4 --items 100 --warmup 0s --duration 150ms --workload "
                     + workloads))
             .get("results");
 
@@ -197,17 +197,20 @@ class ImportAndBenchTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"grpc", "rest"})
-  void benchRunsEveryWorkloadAndCleansUp(String api) throws IOException {
+  @CsvSource({
+    "grpc, indexed-query scan read strong-read ycsb-b ycsb-a write bulk",
+    "rest, indexed-query scan read strong-read write"
+  })
+  void benchRunsEveryWorkloadAndCleansUp(String api, String workloads) throws IOException {
     JsonNode results =
         json(run(
-                "bench --json --concurrency 4 --items 100 --warmup 300ms --duration 500ms --interface "
+                "bench --json --concurrency 4 --items 100 --warmup 100ms --duration 200ms --interface "
                     + api))
             .get("results");
 
     assertThat(results)
         .extracting(result -> result.get("workload").asText())
-        .containsExactly("indexed-query", "scan", "write", "read", "strong-read");
+        .containsExactly(workloads.split(" "));
     assertThat(results)
         .allSatisfy(
             result -> {

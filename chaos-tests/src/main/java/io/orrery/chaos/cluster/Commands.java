@@ -4,11 +4,11 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 
 /** Runs the system's tools. */
-final class Commands {
+public final class Commands {
   private Commands() {}
 
   /** Returns what the command printed, or throws that if it failed. */
-  static String run(String... command) throws IOException, InterruptedException {
+  public static String run(String... command) throws IOException, InterruptedException {
     return run(new ProcessBuilder(command));
   }
 

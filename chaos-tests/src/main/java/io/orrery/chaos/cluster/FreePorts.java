@@ -7,7 +7,7 @@ import java.net.ServerSocket;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** Finds free ports on loopback, and gives none twice. */
-final class FreePorts {
+public final class FreePorts {
   /** Below the ports of outgoing connections, which could take that of a node that is down. */
   private static final int FIRST = 23_000;
 
@@ -16,7 +16,7 @@ final class FreePorts {
   private final int firstOffset = ThreadLocalRandom.current().nextInt(COUNT);
   private int tried;
 
-  int next() throws IOException {
+  public int next() throws IOException {
     while (tried < COUNT) {
       int port = FIRST + (firstOffset + tried++) % COUNT;
       try (ServerSocket socket = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
