@@ -1,6 +1,5 @@
 package io.orrery.bench;
 
-import io.orrery.client.ClusterFile;
 import io.orrery.client.OrreryClient;
 import io.orrery.proto.api.ConsistencyLevel;
 import java.io.IOException;

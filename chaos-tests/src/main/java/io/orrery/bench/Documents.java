@@ -70,8 +70,11 @@ record Documents(long seed, int bytes) {
     return out.put((byte) '}').array();
   }
 
-  /** Whether {@code stored} is the document, byte for byte, up to any properties that were added. */
+  /**
+   * Whether {@code stored} is the document, byte for byte, up to any properties that were added.
+   */
   boolean matches(long number, byte[] stored) {
-    return stored.length >= bytes && Arrays.equals(json(number), 0, bytes - 1, stored, 0, bytes - 1);
+    return stored.length >= bytes
+        && Arrays.equals(json(number), 0, bytes - 1, stored, 0, bytes - 1);
   }
 }

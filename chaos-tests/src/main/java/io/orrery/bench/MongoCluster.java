@@ -123,7 +123,8 @@ public final class MongoCluster implements Closeable {
               "--slowms=" + Tally.PATIENCE.toMillis(),
               "--setParameter=diagnosticDataCollectionEnabled=false");
       members.add(
-          ChildProcess.start(builder.redirectErrorStream(true).redirectOutput(log(member).toFile())));
+          ChildProcess.start(
+              builder.redirectErrorStream(true).redirectOutput(log(member).toFile())));
     }
   }
 
@@ -145,7 +146,8 @@ public final class MongoCluster implements Closeable {
                         .serverSelectionTimeout(2, TimeUnit.SECONDS))
             .build();
     List<Document> list = new ArrayList<>();
-    addresses.forEach(at -> list.add(new Document("_id", list.size()).append("host", at.toString())));
+    addresses.forEach(
+        at -> list.add(new Document("_id", list.size()).append("host", at.toString())));
     Document configuration = new Document("_id", SET).append("members", list);
     try (MongoClient client = MongoClients.create(first)) {
       MongoDatabase admin = client.getDatabase("admin");

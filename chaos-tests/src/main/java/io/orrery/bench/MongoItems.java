@@ -87,12 +87,13 @@ final class MongoItems implements Store {
         switch (kind) {
           case LOOKUP -> items.find(eq("f8", (int) parameter));
           case SCAN ->
-              items.aggregate(
-                  List.of(
-                      Aggregates.match(Filters.mod("f8", 2, parameter)),
-                      Aggregates.group("$f9", Accumulators.sum("n", 1)),
-                      Aggregates.project(
-                          new Document("_id", 0).append("bucket", "$_id").append("n", 1))))
+              items
+                  .aggregate(
+                      List.of(
+                          Aggregates.match(Filters.mod("f8", 2, parameter)),
+                          Aggregates.group("$f9", Accumulators.sum("n", 1)),
+                          Aggregates.project(
+                              new Document("_id", 0).append("bucket", "$_id").append("n", 1))))
                   .hint(new Document("$natural", 1));
         };
     return on(lane, () -> rows.map(FlatBson::toJson).into(new ArrayList<>()));

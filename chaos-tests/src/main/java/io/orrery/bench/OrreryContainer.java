@@ -99,7 +99,8 @@ final class OrreryContainer implements Store {
               createContainer("changed-" + UUID.randomUUID(), Documents.KEY_PATH),
               documents,
               settings.lanes(workload));
-      default -> settings.api() == Api.REST ? overRest(workload, common) : common.of(workload, this);
+      default ->
+          settings.api() == Api.REST ? overRest(workload, common) : common.of(workload, this);
     };
   }
 

@@ -73,7 +73,9 @@ final class Updates {
             });
   }
 
-  /** Zero if it has not been updated. The field follows those that the document was created with. */
+  /**
+   * Zero if it has not been updated. The field follows those that the document was created with.
+   */
   private long versionIn(long number, byte[] stored) {
     int end = documents.bytes() - 1;
     String added = new String(stored, end, stored.length - end, US_ASCII);

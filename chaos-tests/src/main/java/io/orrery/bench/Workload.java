@@ -1,10 +1,10 @@
 package io.orrery.bench;
 
 import com.fasterxml.jackson.annotation.JsonValue;
-import java.util.Arrays;
-import java.util.EnumSet;
 import com.google.common.collect.ImmutableList;
 import io.orrery.proto.api.ConsistencyLevel;
+import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.Locale;
 
 /** What a benchmark's operations are. */

@@ -3,7 +3,9 @@ package io.orrery.bench;
 import java.util.Arrays;
 import java.util.SplittableRandom;
 
-/** Chooses among numbered documents with YCSB's skew: the nth most popular in proportion to n^-0.99. */
+/**
+ * Chooses among numbered documents with YCSB's skew: the nth most popular in proportion to n^-0.99.
+ */
 final class Zipf {
   private static final double EXPONENT = 0.99;
 

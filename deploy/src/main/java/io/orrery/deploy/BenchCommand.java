@@ -1,25 +1,25 @@
 package io.orrery.deploy;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.collect.Streams;
 import io.orrery.bench.Api;
 import io.orrery.bench.Bench;
 import io.orrery.bench.BenchCluster;
 import io.orrery.bench.BenchSettings;
+import io.orrery.bench.Comparison;
+import io.orrery.bench.MongoCluster;
 import io.orrery.bench.Result;
 import io.orrery.bench.Workload;
 import io.orrery.client.OrreryClient;
-import static com.google.common.base.Preconditions.checkArgument;
-import com.google.common.collect.Streams;
-import io.orrery.bench.Comparison;
-import io.orrery.bench.MongoCluster;
-import java.util.Objects;
 import java.io.IOException;
-import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -76,7 +76,8 @@ final class BenchCommand implements Callable<Integer> {
       names = "--duration",
       paramLabel = "TIME",
       defaultValue = "15s",
-      description = "Measured load for each workload, at its peak and again at half that (default: ${DEFAULT-VALUE}).")
+      description =
+          "Measured load for each workload, at its peak and again at half that (default: ${DEFAULT-VALUE}).")
   Duration duration;
 
   @Option(

@@ -43,7 +43,8 @@ final class BenchTable {
   static String ratios(List<Comparison> comparisons) {
     TextTable table = new TextTable("Workload", "Orrery ops/s", "MongoDB ops/s", "ratio");
     for (Comparison pair : comparisons) {
-      table.add(pair.workload(), rate(pair.orrery()), rate(pair.mongodb()), figure(pair.ratio(), 2));
+      table.add(
+          pair.workload(), rate(pair.orrery()), rate(pair.mongodb()), figure(pair.ratio(), 2));
     }
     return table.toString();
   }

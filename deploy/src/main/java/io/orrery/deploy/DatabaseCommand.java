@@ -47,7 +47,8 @@ final class DatabaseCommand {
     @Override
     void run(OrreryClient client) throws IOException {
       Capacity shared = Objects.requireNonNullElse(capacity.chosen(this), Capacity.DEFAULT);
-      print(View.of(client.createDatabase(id, shared).execute()), "Created the database " + id + ".");
+      print(
+          View.of(client.createDatabase(id, shared).execute()), "Created the database " + id + ".");
     }
   }
 
@@ -70,7 +71,8 @@ final class DatabaseCommand {
       TextTable table = new TextTable("Database", view.id());
       table.add("Resource id", view.rid());
       table.add(
-          "Containers", view.containers().isEmpty() ? "none" : String.join(", ", view.containers()));
+          "Containers",
+          view.containers().isEmpty() ? "none" : String.join(", ", view.containers()));
       print(view, table.toString());
     }
   }

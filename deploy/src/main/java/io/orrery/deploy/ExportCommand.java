@@ -85,7 +85,8 @@ final class ExportCommand implements Callable<Integer> {
   }
 
   private long save(Exporter exporter, Path target, ScratchFolder scratch) throws IOException {
-    FileFormat chosen = format != null ? format : FileFormat.byName(target).orElse(FileFormat.JSONL);
+    FileFormat chosen =
+        format != null ? format : FileFormat.byName(target).orElse(FileFormat.JSONL);
     OutputFile output = new OutputFile(target, overwrite);
     scratch.stopFirst(output);
     if (chosen == FileFormat.CSV) {

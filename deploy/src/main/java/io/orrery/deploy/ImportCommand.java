@@ -2,28 +2,28 @@ package io.orrery.deploy;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.orrery.client.OrreryClient;
-import io.orrery.deploy.importer.Destination;
-import io.orrery.deploy.importer.ImportSummary;
-import io.orrery.deploy.importer.Importer;
 import io.orrery.deploy.files.CellType;
 import io.orrery.deploy.files.FileFormat;
+import io.orrery.deploy.importer.Destination;
 import io.orrery.deploy.importer.ImportOptions;
-import java.nio.charset.Charset;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.ParameterException;
+import io.orrery.deploy.importer.ImportSummary;
+import io.orrery.deploy.importer.Importer;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
@@ -118,10 +118,10 @@ final class ImportCommand implements Callable<Integer> {
     ImportSummary summary;
     try (OrreryClient client = cluster.connect();
         ScratchFolder scratch = new ScratchFolder("orrery-import")) {
-      Destination destination = Destination.find(client, target.database, target.container, keyPaths);
+      Destination destination =
+          Destination.find(client, target.database, target.container, keyPaths);
       summary =
-          new Importer(destination, options, spec.commandLine().getErr())
-              .run(file, scratch.path());
+          new Importer(destination, options, spec.commandLine().getErr()).run(file, scratch.path());
     }
     PrintWriter out = spec.commandLine().getOut();
     if (cluster.json) {

@@ -2,8 +2,8 @@ package io.orrery.deploy;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.collect.Iterators;
 import com.google.protobuf.ByteString;
 import io.orrery.client.Container;
 import io.orrery.client.Item;
@@ -13,19 +13,17 @@ import io.orrery.client.Key;
 import io.orrery.client.OrreryClient;
 import io.orrery.deploy.importer.SingleObject;
 import io.orrery.deploy.items.Member;
+import io.orrery.deploy.items.Tokens;
 import io.orrery.model.DocumentParser;
 import io.orrery.model.PartitionKeys;
 import java.io.IOException;
-import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Path;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import io.orrery.deploy.items.Tokens;
 import java.util.UUID;
-import com.google.common.collect.Iterators;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -141,7 +139,9 @@ final class ItemCommand {
       Iterator<Item> items = feed.stream().iterator();
       RowTable.print(Iterators.limit(items, limit), cluster.json, spec.commandLine().getOut());
       if (items.hasNext()) {
-        spec.commandLine().getErr().println("There are more: raise --limit, or use 'orrery export'.");
+        spec.commandLine()
+            .getErr()
+            .println("There are more: raise --limit, or use 'orrery export'.");
       }
     }
   }

@@ -2,17 +2,16 @@ package io.orrery.deploy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.CharMatcher;
-import io.orrery.deploy.items.Member;
 import com.google.common.collect.Iterators;
 import io.orrery.client.Item;
+import io.orrery.deploy.items.Member;
 import java.io.PrintWriter;
-import java.util.Iterator;
-import java.util.Locale;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 

@@ -62,7 +62,8 @@ class DataCommandsTest {
         String other = AWKWARD.get(random.nextInt(AWKWARD.size()));
         item.append(",\"same%d\":%s".formatted(column, value));
         if (random.nextBoolean()) {
-          String name = value.startsWith("\"") && !value.contains("\\u") ? value : "\"m" + column + "\"";
+          String name =
+              value.startsWith("\"") && !value.contains("\\u") ? value : "\"m" + column + "\"";
           item.append(",%s:%s".formatted(name, other));
         }
       }
@@ -173,7 +174,8 @@ class DataCommandsTest {
             folder.resolve("in.csv"),
             IntStream.rangeClosed(0, 150).mapToObj(row -> row == 0 ? "id" : "r" + row).toList());
 
-    JsonNode summary = JSON.readTree(succeed("import --database app --container slow --json", file));
+    JsonNode summary =
+        JSON.readTree(succeed("import --database app --container slow --json", file));
 
     assertThat(summary.get("created").asInt()).isEqualTo(150);
     assertThat(summary.get("requestUnits").asInt()).isGreaterThan(2 * 400);
@@ -210,10 +212,13 @@ class DataCommandsTest {
 
     assertThat(succeed("item show a" + in)).contains("\"price\" : 1.10");
     assertThat(refusal("item create" + in, "{\"id\":\"a\",\"k\":7}")).contains("409");
-    succeed("item create" + in, Files.writeString(folder.resolve("a"), "{\"id\":\"a\",\"k\":\"7\"}"));
-    assertThat(refusal("item delete a" + in)).contains("--partition '[7]'", "--partition '[\"7\"]'");
+    succeed(
+        "item create" + in, Files.writeString(folder.resolve("a"), "{\"id\":\"a\",\"k\":\"7\"}"));
+    assertThat(refusal("item delete a" + in))
+        .contains("--partition '[7]'", "--partition '[\"7\"]'");
     assertThat(run("item list --limit 2" + in))
-        .satisfies(list -> assertThat(list.out() + list.err()).contains("2 rows", "There are more"));
+        .satisfies(
+            list -> assertThat(list.out() + list.err()).contains("2 rows", "There are more"));
 
     succeed("item delete a --partition 7" + in);
     assertThat(JSON.readTree(succeed("item list --json --partition [7]" + in))).hasSize(1);

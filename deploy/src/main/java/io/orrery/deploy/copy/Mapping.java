@@ -3,8 +3,6 @@ package io.orrery.deploy.copy;
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.hash.Hashing;
 import com.google.protobuf.ByteString;
 import io.orrery.client.Item;
@@ -19,8 +17,6 @@ import io.orrery.model.OrreryException;
 import io.orrery.model.PartitionKeys;
 import io.orrery.proto.api.KeyValue;
 import io.orrery.proto.api.PartitionKey;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;

@@ -45,7 +45,9 @@ final class CsvTable implements Closeable {
     }
     if (columns.size() > MAX_COLUMNS) {
       throw new IOException(
-          "The items have more than " + MAX_COLUMNS + " different properties; export them as JSON.");
+          "The items have more than "
+              + MAX_COLUMNS
+              + " different properties; export them as JSON.");
     }
     BytesValue.of(row).writeDelimitedTo(spool);
     rows++;

@@ -57,7 +57,10 @@ final class TableColumn {
       csv.writeString(
           bare && member.kind() == JsonToken.VALUE_STRING
               ? Cells.guard(text)
-              : member.value().toStringUtf8().replace(String.valueOf(Cells.UNDECODABLE), "\\uFFFF"));
+              : member
+                  .value()
+                  .toStringUtf8()
+                  .replace(String.valueOf(Cells.UNDECODABLE), "\\uFFFF"));
     }
   }
 

@@ -19,7 +19,9 @@ record CsvLayout(char delimiter, Line header, int rowsAbove) {
   private static final List<Character> DELIMITERS = List.of(',', ';', '\t', '|');
   private static final int SAMPLE_ROWS = 200;
 
-  /** With one delimiter: the rows that have the commonest number of cells, and how many they fill. */
+  /**
+   * With one delimiter: the rows that have the commonest number of cells, and how many they fill.
+   */
   private record Fit(char delimiter, int rows, int width) {}
 
   static CsvLayout of(InputFile file, ImportOptions.Csv stated) throws IOException {

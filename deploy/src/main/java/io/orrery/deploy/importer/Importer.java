@@ -143,7 +143,9 @@ public final class Importer {
     }
     if (findings.rows > 0 && !unseenPaths.isEmpty()) {
       throw new ImportException(
-          "No item has a value at " + unseenPaths.iterator().next() + "; check its spelling and case.");
+          "No item has a value at "
+              + unseenPaths.iterator().next()
+              + "; check its spelling and case.");
     }
     if (findings.superseded > 0 && !options.keepLast()) {
       throw new ImportException(

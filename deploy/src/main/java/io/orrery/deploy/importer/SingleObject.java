@@ -33,7 +33,8 @@ public final class SingleObject {
         .forEach(
             row -> {
               if (!found.isEmpty()) {
-                throw ImportException.at(row.line(), "Expected one object; to load many, use import.");
+                throw ImportException.at(
+                    row.line(), "Expected one object; to load many, use import.");
               }
               found.add(row.json());
             });

@@ -92,7 +92,8 @@ public final class SyntheticKey {
       return "";
     }
     if (field.kind().isStructStart()) {
-      throw badRequest("The value at " + path + " must be a string, a number, true, false or null.");
+      throw badRequest(
+          "The value at " + path + " must be a string, a number, true, false or null.");
     }
     if (field.kind() != JsonToken.VALUE_NUMBER_FLOAT) {
       return field.text();
