@@ -8,6 +8,7 @@ final class Confirmation {
   @Option(names = "--yes", description = "Do not ask first.")
   boolean given;
 
+  @SuppressWarnings("SystemConsoleNull") // Where a pipe counts as a console, its end means no.
   void require(String what) {
     if (given) {
       return;
