@@ -5,7 +5,15 @@ set -euo pipefail
 secrets=/run/orrery
 host=/run/host
 
+first_key=$(cat "$secrets/account.key" 2>/dev/null || true)
 orrery secrets "$secrets" --host-names "$ORRERY_HOST_NAMES" >/dev/null
+
+# After 'orrery keys regenerate', the host's file has a working key and the volume's is revoked.
+key=$(cat "$secrets/account.key")
+if [ "$key" = "$first_key" ] && [ -f "$host/cluster.json" ]; then
+  kept=$(sed -n 's/^ *"key" *: *"\([^"]*\)".*/\1/p' "$host/cluster.json")
+  key=${kept:-$key}
+fi
 
 owner=(-o "$(stat -c %u "$host")" -g "$(stat -c %g "$host")")
 if [ -n "$ORRERY_OWN_CERTIFICATE" ]; then
@@ -20,7 +28,7 @@ install -m 600 "${owner[@]}" /dev/null "$host/cluster.json"
 cat >"$host/cluster.json" <<JSON
 {
   "endpoint": "https://localhost:$ORRERY_PORT",
-  "key": "$(cat "$secrets/account.key")",
+  "key": "$key",
   "caCertificate": "ca.pem",
   "regions": [
     {"name": "west", "endpoint": "https://localhost:$ORRERY_WEST_PORT"},

@@ -88,5 +88,6 @@ test("a session carries on after its container is recreated", async () => {
 test("a wrong key, and what is not supported, are refused clearly", async () => {
   await assert.rejects(connect({ key: "d3Jvbmc=" }).getDatabaseAccount(), { code: 401 });
   const container = await createContainer(client, "refusals");
-  await assert.rejects(container.database.users.readAll().fetchAll(), { code: 400, message: /users/ });
+  await assert.rejects(container.database.readClientEncryptionKey("k"), { code: 400 });
+  
 });

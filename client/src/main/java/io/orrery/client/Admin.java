@@ -2,16 +2,22 @@ package io.orrery.client;
 
 import com.google.errorprone.annotations.CheckReturnValue;
 import io.orrery.proto.api.AdminRequest;
+import io.orrery.proto.api.AuditReport;
 import io.orrery.proto.api.ClusterStatus;
 import io.orrery.proto.api.Configure;
 import io.orrery.proto.api.Drain;
 import io.orrery.proto.api.Failover;
 import io.orrery.proto.api.Fault;
+import io.orrery.proto.api.KeyReport;
+import io.orrery.proto.api.KeySlot;
 import io.orrery.proto.api.Nothing;
 import io.orrery.proto.api.PartitionDigests;
 import io.orrery.proto.api.PartitionUsage;
+import io.orrery.proto.api.ReadAudit;
 import io.orrery.proto.api.Request;
+import io.orrery.proto.api.SetKey;
 import io.orrery.proto.api.SplitRange;
+import java.time.Instant;
 import java.util.List;
 
 /**
@@ -91,6 +97,39 @@ public final class Admin {
         response -> response.getAdmin().getUsageList());
   }
 
+  /** The keys by fingerprint, and any node that has not confirmed the last change to them. */
+  public Operation<KeyReport> keys() {
+    return withKeys(Call.Kind.ADMIN_READ, AdminRequest.newBuilder().setListKeys(NOTHING));
+  }
+
+  /**
+   * Puts a key, such as one from {@link io.orrery.proto.KeySignature#newKey}, in a slot. The key
+   * that was there, and the tokens issued under it, stop working on every node but those that the
+   * report names.
+   */
+  public Operation<KeyReport> setKey(KeySlot slot, String base64Key) {
+    if (base64Key.isEmpty()) {
+      throw new IllegalArgumentException("The key is empty");
+    }
+    return changeKey(SetKey.newBuilder().setSlot(slot).setSecret(base64Key));
+  }
+
+  /** Likewise, but leaves the slot empty. Fails with 409 for the last read-write key. */
+  public Operation<KeyReport> revokeKey(KeySlot slot) {
+    return changeKey(SetKey.newBuilder().setSlot(slot));
+  }
+
+  /** The latest control operations since a time, oldest first: up to 5,000. */
+  public Operation<AuditReport> audit(Instant since, int limit) {
+    ReadAudit.Builder read =
+        ReadAudit.newBuilder().setSinceMillis(since.toEpochMilli()).setLimit(limit);
+    return new Operation<>(
+        transport,
+        Call.Kind.ADMIN_READ,
+        Request.newBuilder().setAdmin(AdminRequest.newBuilder().setReadAudit(read)),
+        response -> response.getAdmin().getAudit());
+  }
+
   /** Injects a simulated fault, and yields all that are then in force. */
   public Operation<List<Fault>> fault(Fault fault) {
     return new Operation<>(
@@ -121,6 +160,18 @@ public final class Admin {
         Call.Kind.ADMIN_READ,
         request.setAdmin(AdminRequest.newBuilder().setVerify(NOTHING)),
         response -> response.getAdmin().getDigestsList());
+  }
+
+  private Operation<KeyReport> changeKey(SetKey.Builder change) {
+    return withKeys(Call.Kind.ADMIN_WRITE, AdminRequest.newBuilder().setSetKey(change));
+  }
+
+  private Operation<KeyReport> withKeys(Call.Kind kind, AdminRequest.Builder request) {
+    return new Operation<>(
+        transport,
+        kind,
+        Request.newBuilder().setAdmin(request),
+        response -> response.getAdmin().getKeys());
   }
 
   private Operation<ClusterStatus> change(AdminRequest.Builder request) {

@@ -98,6 +98,7 @@ final class CallStream implements ClientResponseObserver<RequestBatch, ResponseB
   /** Leaves out what was abandoned in the queue: its caller was told that it was never sent. */
   private RequestBatch batch(List<Request> requests) {
     RequestBatch.Builder batch = RequestBatch.newBuilder();
+    endpoint.renewProof(batch);
     for (Request request : requests) {
       Attempt attempt = pending.get(request.getCallId());
       if (attempt != null) {
@@ -150,7 +151,7 @@ final class CallStream implements ClientResponseObserver<RequestBatch, ResponseB
     Throwable root = Throwables.getRootCause(error);
     String detail = status.getCause() == null ? status.getDescription() : root.getMessage();
     if (status.getCode() == Status.Code.UNAUTHENTICATED) {
-      return new Loss(Cause.WRONG_KEY, endpoint + " refused the key: " + detail);
+      return new Loss(Cause.WRONG_KEY, endpoint + " refused the key or token: " + detail);
     }
     if (status.getCode() == Status.Code.PERMISSION_DENIED) {
       return new Loss(Cause.FORBIDDEN, endpoint + " refused the connection: " + detail);

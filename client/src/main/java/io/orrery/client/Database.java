@@ -54,6 +54,15 @@ public final class Database {
         ContainerInfo::parse);
   }
 
+  /** Returns a handle without asking whether the user exists. */
+  public User user(String userId) {
+    return new User(transport, id, userId);
+  }
+
+  public Feed<User> users() {
+    return User.all(transport, id);
+  }
+
   /** The throughput that its containers share. Fails with 400 if it has none. */
   public Operation<ThroughputInfo> throughput() {
     return ThroughputInfo.read(transport, request());

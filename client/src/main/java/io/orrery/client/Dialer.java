@@ -13,24 +13,26 @@ import io.orrery.proto.BatchingStream;
 import io.orrery.proto.KeySignature;
 import java.time.Instant;
 
-/** Makes TLS channels whose streams are signed with the master key. */
+/** Makes TLS channels whose streams are signed with a key, or carry a token. */
 final class Dialer {
   private final SslContext tls;
-  private final KeySignature signature;
+  private final Credentials credentials;
 
   Dialer(Credentials credentials) {
-    signature = credentials.signature();
+    this.credentials = credentials;
     tls = credentials.trust(GrpcSslContexts.forClient());
   }
 
+  Credentials.Proof proof() {
+    return credentials.proof();
+  }
+
   /** The signature is dated now, so the channel is good for one stream that starts at once. */
-  ManagedChannel dial(HostAndPort address, EventLoop loop) {
+  ManagedChannel dial(HostAndPort address, EventLoop loop, Credentials.Proof proof) {
     String date = KeySignature.date(Instant.now());
     Metadata headers = new Metadata();
     headers.put(header(KeySignature.DATE_HEADER), date);
-    headers.put(
-        header(KeySignature.AUTHORIZATION_HEADER),
-        signature.authorization(KeySignature.GRPC_VERB, KeySignature.GRPC_TYPE, "", date));
+    headers.put(header(KeySignature.AUTHORIZATION_HEADER), proof.authorization(date));
     return NettyChannelBuilder.forAddress(address.getHost(), address.getPort())
         .eventLoopGroup(loop)
         .channelType(NioSocketChannel.class)

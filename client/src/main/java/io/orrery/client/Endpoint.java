@@ -7,10 +7,13 @@ import com.google.common.net.HostAndPort;
 import io.netty.channel.EventLoop;
 import io.orrery.client.Attempt.Cause;
 import io.orrery.client.Attempt.Loss;
+import io.orrery.proto.KeySignature;
 import io.orrery.proto.api.Nothing;
 import io.orrery.proto.api.Request;
+import io.orrery.proto.api.RequestBatch;
 import io.orrery.proto.api.Response;
 import java.net.URI;
+import java.time.Instant;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +39,9 @@ final class Endpoint {
 
   /** Why the endpoint is thought to be down; cleared by any answer. */
   private @Nullable Loss trouble;
+
+  /** What the latest stream last presented. */
+  private Credentials.@Nullable Proof presented;
 
   private long closedNanos;
   private long quietSinceNanos;
@@ -72,11 +78,14 @@ final class Endpoint {
   void send(Request.Builder request, Attempt attempt, long nowNanos) {
     attempt.startedNanos = nowNanos;
     if (stream == null) {
-      if (trouble != null && nowNanos - closedNanos < REDIAL_AFTER) {
+      if (trouble != null
+          && nowNanos - closedNanos < REDIAL_AFTER
+          && dialer.proof().equals(presented)) {
         attempt.lost(trouble, false);
         return;
       }
-      stream = new CallStream(this, dialer.dial(address, loop), loop);
+      presented = dialer.proof();
+      stream = new CallStream(this, dialer.dial(address, loop, presented), loop);
       stream.start();
       // A process's first connection spends a while loading classes.
       quietSinceNanos = System.nanoTime();
@@ -110,6 +119,16 @@ final class Endpoint {
     }
     if (current != null) {
       current.abandonOverdue(nowNanos);
+    }
+  }
+
+  /** Has the batch carry the client's credential, if the stream has yet to present it. */
+  void renewProof(RequestBatch.Builder batch) {
+    Credentials.Proof current = dialer.proof();
+    if (!current.equals(presented)) {
+      presented = current;
+      String date = KeySignature.date(Instant.now());
+      batch.setDate(date).setAuthorization(current.authorization(date));
     }
   }
 

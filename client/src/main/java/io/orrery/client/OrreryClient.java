@@ -3,7 +3,6 @@ package io.orrery.client;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.google.errorprone.annotations.CheckReturnValue;
-import io.orrery.proto.KeySignature;
 import io.orrery.proto.api.Account;
 import io.orrery.proto.api.ConsistencyLevel;
 import io.orrery.proto.api.Request;
@@ -104,7 +103,7 @@ public final class OrreryClient implements AutoCloseable {
         transport, Call.Kind.LOOKUP, Endpoint.READ_ACCOUNT.toBuilder(), Response::getAccount);
   }
 
-  /** For a caller that also sends REST requests of its own. */
+  /** For changing the key or token, and for a caller that sends REST requests of its own. */
   public Credentials credentials() {
     return transport.settings().credentials();
   }
@@ -123,7 +122,7 @@ public final class OrreryClient implements AutoCloseable {
   public static final class Builder {
     private List<String> endpoints = List.of();
     private List<ClusterFile.Region> knownRegions = List.of();
-    private @Nullable KeySignature signature;
+    private Credentials.@Nullable Proof proof;
     private @Nullable Path caCertificate;
     private List<String> preferredRegions = List.of();
     private ConsistencyLevel consistency = ConsistencyLevel.ACCOUNT_DEFAULT;
@@ -149,10 +148,17 @@ public final class OrreryClient implements AutoCloseable {
       return this;
     }
 
-    /** The master key, in Base64. */
+    /** One of the account's keys, in Base64. */
     @CanIgnoreReturnValue
     public Builder key(String base64Key) {
-      signature = new KeySignature(base64Key);
+      proof = Credentials.Proof.ofKey(base64Key);
+      return this;
+    }
+
+    /** A permission's token, in place of a key. */
+    @CanIgnoreReturnValue
+    public Builder resourceToken(String token) {
+      proof = Credentials.Proof.ofToken(token);
       return this;
     }
 
@@ -222,7 +228,7 @@ public final class OrreryClient implements AutoCloseable {
 
     /** Does not connect: the first operation does. */
     public OrreryClient build() {
-      if (endpoints.isEmpty() || signature == null) {
+      if (endpoints.isEmpty() || proof == null) {
         throw new IllegalStateException("A client needs an endpoint and a key");
       }
       knownRegions.forEach(region -> Endpoint.address(region.endpoint()));
@@ -230,7 +236,7 @@ public final class OrreryClient implements AutoCloseable {
           new Settings(
               endpoints,
               knownRegions,
-              new Credentials(signature, caCertificate),
+              new Credentials(proof, caCertificate),
               preferredRegions,
               consistency,
               timeout,

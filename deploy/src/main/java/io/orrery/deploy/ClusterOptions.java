@@ -68,6 +68,11 @@ final class ClusterOptions {
     return builder;
   }
 
+  /** Where the cluster.json in use is; null if none is. */
+  @Nullable Path folder() {
+    return data == null && endpoint == null ? Path.of(DEFAULT_DATA) : data;
+  }
+
   private String keyForEndpoint() {
     String given = key == null ? System.getenv("ORRERY_KEY") : key;
     if (given == null || given.isEmpty()) {

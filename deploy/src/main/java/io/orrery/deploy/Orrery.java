@@ -37,6 +37,8 @@ import picocli.CommandLine.TypeConversionException;
       SplitCommand.class,
       ConflictsCommand.class,
       VerifyCommand.class,
+      KeysCommand.class,
+      AuditCommand.class,
       SecretsCommand.class,
       WarmUpCommand.class,
       DatabaseCommand.class,

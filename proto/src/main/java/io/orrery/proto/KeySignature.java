@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.net.URLEncoder;
 import java.security.GeneralSecurityException;
+import java.security.SecureRandom;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
@@ -28,6 +29,7 @@ public final class KeySignature {
   public static final String GRPC_TYPE = "grpc";
 
   private static final String ALGORITHM = "HmacSHA256";
+  private static final int NEW_KEY_BYTES = 64;
 
   private final SecretKeySpec key;
 
@@ -44,6 +46,13 @@ public final class KeySignature {
     }
     checkArgument(bytes.length > 0, "The account key is empty.");
     key = new SecretKeySpec(bytes, ALGORITHM);
+  }
+
+  /** Draws a key, in Base64. */
+  public static String newKey() {
+    byte[] key = new byte[NEW_KEY_BYTES];
+    new SecureRandom().nextBytes(key);
+    return Base64.getEncoder().encodeToString(key);
   }
 
   /** Formats a time for {@link #DATE_HEADER}. */

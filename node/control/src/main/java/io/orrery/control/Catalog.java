@@ -13,6 +13,7 @@ import io.orrery.proto.catalog.Database;
 import io.orrery.proto.catalog.NodeInfo;
 import io.orrery.proto.catalog.NodeRole;
 import io.orrery.proto.catalog.Partition;
+import io.orrery.proto.catalog.Permission;
 import io.orrery.proto.catalog.ReplicaSet;
 import io.orrery.proto.catalog.StoredKeys;
 import io.orrery.proto.catalog.Topology;
@@ -132,6 +133,16 @@ public final class Catalog {
 
   public @Nullable User user(int number) {
     return users.get(number);
+  }
+
+  /** Returns the target's user. {@code parent} is as for {@link #requireDatabase}. */
+  public User requireUser(Target target, boolean parent) {
+    return Users.find(usersOf(requireDatabase(target, true)), target.getUser(), target.getByRid())
+        .orElseThrow(() -> Users.missing(target.getUser(), parent));
+  }
+
+  public Container containerOf(Permission permission) {
+    return requireNonNull(containers.get(permission.getContainer()));
   }
 
   /** In order of creation. */

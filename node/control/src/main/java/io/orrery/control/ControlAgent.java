@@ -74,6 +74,7 @@ public final class ControlAgent implements AutoCloseable {
   private final AtomicBoolean greeting = new AtomicBoolean();
   private volatile boolean greeted;
   private volatile boolean running;
+  private volatile long savedVersion;
   private @Nullable ScheduledFuture<?> ticks;
   private long choresAt;
   private boolean complained;
@@ -135,6 +136,11 @@ public final class ControlAgent implements AutoCloseable {
 
   public ControlLink link() {
     return link;
+  }
+
+  /** The version of the catalog that the node has written to its disk since it started. */
+  public long savedVersion() {
+    return savedVersion;
   }
 
   public WallClock clock() {
@@ -294,8 +300,10 @@ public final class ControlAgent implements AutoCloseable {
       disk.check();
     }
     try {
-      if (cache.catalog().version() != 0) {
-        keeper.reconcile(cache.catalog());
+      Catalog catalog = cache.catalog();
+      if (catalog.version() != 0) {
+        keeper.reconcile(catalog);
+        savedVersion = catalog.version();
       }
       complained = false;
     } catch (IOException e) {

@@ -257,6 +257,14 @@ final class ControlLeader {
       new Halving(catalog)
           .begin(request.getTarget(), request.getAdmin().getSplit(), regions(now), placement(now))
           .ifPresent(draft.change()::setTopology);
+    } else if (request.hasUser()) {
+      new UserChanges(catalog, draft, context.clock().millis())
+          .user(request.getTarget(), request.getUser());
+    } else if (request.hasPermission()) {
+      new UserChanges(catalog, draft, context.clock().millis())
+          .permission(request.getTarget(), request.getPermission());
+    } else if (request.getAdmin().hasSetKey()) {
+      KeyChanges.set(request.getAdmin().getSetKey(), catalog, draft, context.clock().millis());
     } else if (request.hasScript()) {
       resources.script(request.getTarget(), request.getScript());
     } else if (request.hasAdmin() && !request.getAdmin().hasStatus()) {

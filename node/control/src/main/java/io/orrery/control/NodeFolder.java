@@ -17,6 +17,8 @@ import java.util.Optional;
  * A node's data folder: who the node is, its copy of the catalog, and a folder for each replica.
  */
 final class NodeFolder {
+  static final String FILE = "node";
+
   private static final int FORMAT = 1;
 
   private final Path file;
@@ -24,7 +26,7 @@ final class NodeFolder {
   private NodeFile saved;
 
   NodeFolder(Path folder, String name) throws IOException {
-    file = folder.resolve("node");
+    file = folder.resolve(FILE);
     replicas = folder.resolve("replicas");
     if (Files.exists(file)) {
       saved = read(name);

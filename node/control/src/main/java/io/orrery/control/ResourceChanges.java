@@ -191,7 +191,7 @@ final class ResourceChanges {
         .addContainers(container.setVersion(draft.change().getVersion()).setTimestamp(timestamp));
   }
 
-  private void requireRoom(int bytes) {
+  void requireRoom(int bytes) {
     if (catalog.whole().getSerializedSize() + bytes > MAX_CATALOG_BYTES) {
       throw OrreryException.forbidden("The account's catalog is full. Delete a container first.");
     }

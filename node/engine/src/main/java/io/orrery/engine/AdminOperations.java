@@ -32,6 +32,8 @@ final class AdminOperations {
   private final Verifier verifier;
   private final SplitOperations splits;
   private final UsageReport usage;
+  private final KeyOperations keys;
+  private final AuditLog audit;
   private final ScheduledExecutorService timer;
 
   AdminOperations(
@@ -40,9 +42,13 @@ final class AdminOperations {
       Router router,
       SplitOperations splits,
       UsageReport usage,
+      KeyOperations keys,
+      AuditLog audit,
       ScheduledExecutorService timer) {
     this.splits = splits;
     this.usage = usage;
+    this.keys = keys;
+    this.audit = audit;
     this.agent = agent;
     this.router = router;
     this.timer = timer;
@@ -81,6 +87,9 @@ final class AdminOperations {
                   admin.getDrain().getUndo()
                       || !agent.cache().catalog().usesNode(admin.getDrain().getNode()));
       case USAGE -> usage.gather(agent.cache().catalog(), request.getTarget());
+      case LIST_KEYS -> keys.list();
+      case SET_KEY -> keys.set(request);
+      case READ_AUDIT -> audit.read(admin.getReadAudit());
       case KIND_NOT_SET -> throw OrreryException.badRequest("The admin request is empty.");
     };
   }

@@ -8,6 +8,7 @@ import io.orrery.model.Charges;
 import io.orrery.model.Limits;
 import io.orrery.model.OrreryException;
 import io.orrery.proto.api.ReadChanges;
+import io.orrery.proto.api.ReadFeed;
 import io.orrery.proto.api.Request;
 import io.orrery.proto.api.Response;
 import io.orrery.proto.peer.Change;
@@ -99,8 +100,12 @@ final class ChangeOperations {
               ? List.of(
                   new FeedPosition(Span.of(asked.getScope(), route), start(asked, allVersions)))
               : FeedPosition.parse(owner, token);
+      // A key confines a continuation too, or a token for one key could read every other.
+      Span allowed =
+          Span.of(ReadFeed.newBuilder().setKey(asked.getScope().getKey()).build(), route);
       positions =
           given.stream()
+              .map(position -> position.within(allowed))
               .flatMap(position -> position.cut(route))
               .limit(Limits.MAX_PARTITIONS + 1L)
               .collect(Collectors.toCollection(ArrayList::new));

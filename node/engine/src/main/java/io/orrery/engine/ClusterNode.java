@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import io.orrery.control.Catalog;
 import io.orrery.control.ControlAgent;
 import io.orrery.control.Founding;
+import io.orrery.model.Keyring;
 import io.orrery.model.OrreryException;
 import io.orrery.proto.api.Request;
 import io.orrery.proto.api.Response;
@@ -49,7 +50,9 @@ public final class ClusterNode implements Engine, AutoCloseable {
   private final SharedSpending spending;
   private @Nullable ScheduledFuture<?> chores;
   private final String configuredKey;
-  private volatile Access access = Access.NONE;
+  private final UserOperations users;
+  private final AuditLog audit;
+  private volatile Access access;
   private volatile boolean closed;
 
   private ClusterNode(NodeSettings settings, NodeResources shared) throws IOException {
@@ -76,14 +79,24 @@ public final class ClusterNode implements Engine, AutoCloseable {
     batches = new BatchOperations(router, shared.readers());
     changes = new ChangeOperations(router);
     feeds = new FeedOperations(router);
-    queries = new QueryOperations(agent.cache(), routes, router, feeds, shared, sandbox);
     resources = new CatalogOperations(agent.cache(), agent.link(), routes, router);
+    users = new UserOperations(this::access, routes, resources);
+    audit = new AuditLog(agent, settings.folder(), shared.workers());
+    access = new Access(Catalog.EMPTY, Keyring.EMPTY, audit::record);
+    queries = new QueryOperations(agent.cache(), routes, router, feeds, users, shared, sandbox);
     scripts = new ScriptOperations(routes, router, resources, sandbox, shared.scripts());
     offers = new OfferOperations(agent.cache(), agent.link(), routes, router);
     splits = new SplitOperations(agent, routes, router, settings.tuning().quotas(), shared.timer());
     admin =
         new AdminOperations(
-            agent, routes, router, splits, new UsageReport(routes, peers), shared.timer());
+            agent,
+            routes,
+            router,
+            splits,
+            new UsageReport(routes, peers),
+            new KeyOperations(agent, this::access, routes, resources),
+            audit,
+            shared.timer());
   }
 
   /** Returns once the node listens for its peers; it joins the cluster in the background. */
@@ -139,6 +152,7 @@ public final class ClusterNode implements Engine, AutoCloseable {
       chores.cancel(false);
     }
     agent.close();
+    audit.close();
   }
 
   private Catalog catalog() {
@@ -217,6 +231,8 @@ public final class ClusterNode implements Engine, AutoCloseable {
       case CONTAINER -> container(request);
       case QUERY -> queries.execute(request, entrance, cancelled);
       case READ_ACCOUNT -> completedFuture(resources.account());
+      case USER -> users.user(request);
+      case PERMISSION -> users.permission(request);
       case ADMIN -> admin.execute(request);
       case OPERATION_NOT_SET -> throw OrreryException.badRequest("The request names no operation.");
     };

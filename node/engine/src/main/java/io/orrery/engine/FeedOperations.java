@@ -24,7 +24,7 @@ import java.util.concurrent.CompletableFuture;
 final class FeedOperations {
 
   /** Where a feed goes on: a place among the keys, so that it holds on any replica and region. */
-  private record Continuation(ByteString place, ByteString conflict) {
+  record Continuation(ByteString place, ByteString conflict) {
     static Continuation parse(String token) {
       int dot = token.indexOf('.');
       try {

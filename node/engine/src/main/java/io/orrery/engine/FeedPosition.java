@@ -39,6 +39,10 @@ record FeedPosition(Span span, ChangesRead from) {
         .toList();
   }
 
+  FeedPosition within(Span bounds) {
+    return new FeedPosition(span.within(bounds.start(), bounds.end()), from);
+  }
+
   FeedPosition after(long lsn) {
     return new FeedPosition(span, ChangesRead.newBuilder().setAfterLsn(lsn).build());
   }

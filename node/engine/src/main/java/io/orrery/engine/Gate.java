@@ -9,6 +9,7 @@ import io.orrery.model.Authenticator;
 import io.orrery.model.OrreryException;
 import io.orrery.model.Principal;
 import io.orrery.model.ResourceToken;
+import io.orrery.proto.api.AuditEntry;
 import io.orrery.proto.api.Nothing;
 import io.orrery.proto.api.Request;
 import io.orrery.proto.api.Response;
@@ -25,9 +26,11 @@ import org.jspecify.annotations.Nullable;
  * request only if that principal may make it. Thread-safe, and safe to call on an event loop.
  */
 public final class Gate {
-  private static final String NOT_RUNNING = "The node is not part of a running cluster.";
-  private static final Request READ_ACCOUNT =
+  /** Every principal that is in force may make this request. */
+  public static final Request READ_ACCOUNT =
       Request.newBuilder().setReadAccount(Nothing.getDefaultInstance()).build();
+
+  private static final String NOT_RUNNING = "The node is not part of a running cluster.";
 
   private final Supplier<Engine> engine;
   private final Engine.Entrance entrance;
@@ -64,8 +67,16 @@ public final class Gate {
     Engine node = engine.get();
     try {
       Access access = running(node, request.getRetry());
-      check(principal, request, Need.of(request), access);
-      return node.execute(request, entrance);
+      Need need = Need.of(request);
+      check(principal, request, need, access);
+      if (need == Need.READ || need == Need.WRITE) {
+        return node.execute(request, entrance);
+      }
+      Request signed =
+          request.toBuilder().setTokenSigner(principal.key().signature().fingerprint()).build();
+      return need == Need.CONTROL
+          ? audited(principal, signed, node, access)
+          : node.execute(signed, entrance);
     } catch (OrreryException refusal) {
       return completedFuture(refusal.toResponse());
     }
@@ -90,6 +101,27 @@ public final class Gate {
     return engine.get().dropsClients();
   }
 
+  /** It is recorded before it starts too, so that one that its node did not outlive is known. */
+  private CompletableFuture<Response> audited(
+      Principal principal, Request request, Engine node, Access access) {
+    AuditEntry.Builder entry =
+        AuditEntries.of(request, nameOf(principal, grantOf(principal, access)), clock.millis());
+    access.audit().accept(entry.build());
+    CompletableFuture<Response> response = node.execute(request, entrance);
+    // The caller gets the later stage, so cancelling it does not lose the outcome.
+    return response
+        .whenComplete(
+            (answer, failure) ->
+                access
+                    .audit()
+                    .accept(entry.setStatus(failure == null ? answer.getStatus() : 500).build()))
+        .copy();
+  }
+
+  private static String nameOf(Principal principal, @Nullable Grant grant) {
+    return grant == null ? principal.key().toString() : grant.toString();
+  }
+
   private static Access running(Engine node, boolean retry) {
     Access access = node.access();
     if (access.catalog().version() == 0) {
@@ -105,6 +137,13 @@ public final class Gate {
             ? need == Need.READ || AccountKey.writes(principal.key().slot())
             : grant.allows(request, need, access.catalog());
     if (!allowed) {
+      access
+          .audit()
+          .accept(
+              AuditEntries.of(request, nameOf(principal, grant), clock.millis())
+                  .setStatus(403)
+                  .setRefused(true)
+                  .build());
       throw forbidden(
           grant == null
               ? "The key is read-only, and this request needs a read-write key."

@@ -12,7 +12,7 @@ enum Need {
   READ,
   /** Changes items. */
   WRITE,
-  /** Changes nothing, but yields tokens or tells of keys. */
+  /** Changes nothing, but yields tokens or tells of keys and their use. */
   PRIVATE_READ,
   /** Changes the account, its resources or the cluster. */
   CONTROL;
@@ -33,6 +33,8 @@ enum Need {
       case DATABASE -> of(request.getDatabase(), READ);
       case CONTAINER -> of(request.getContainer(), READ);
       case SCRIPT -> of(request.getScript().getOperation(), READ);
+      case USER -> of(request.getUser().getOperation(), READ);
+      case PERMISSION -> of(request.getPermission().getOperation(), PRIVATE_READ);
       case ADMIN -> of(request.getAdmin());
       default -> CONTROL;
     };
@@ -40,7 +42,7 @@ enum Need {
 
   private static Need of(QueryOperation.Subject subject) {
     return switch (subject) {
-      case ITEMS, CONFLICTS, CONTAINERS, DATABASES, SCRIPTS, OFFERS -> READ;
+      case ITEMS, CONFLICTS, CONTAINERS, DATABASES, SCRIPTS, OFFERS, USERS -> READ;
       default -> PRIVATE_READ;
     };
   }
@@ -55,6 +57,7 @@ enum Need {
   private static Need of(AdminRequest admin) {
     return switch (admin.getKindCase()) {
       case STATUS, USAGE -> READ;
+      case LIST_KEYS, READ_AUDIT -> PRIVATE_READ;
       default -> CONTROL;
     };
   }

@@ -37,6 +37,7 @@ final class QueryOperations {
   private final Routes routes;
   private final Router router;
   private final FeedOperations feeds;
+  private final UserOperations users;
   private final Executor pool;
   private final Executor scriptPool;
   private final Sandbox sandbox;
@@ -47,12 +48,14 @@ final class QueryOperations {
       Routes routes,
       Router router,
       FeedOperations feeds,
+      UserOperations users,
       NodeResources resources,
       Sandbox sandbox) {
     this.cache = cache;
     this.routes = routes;
     this.router = router;
     this.feeds = feeds;
+    this.users = users;
     this.sandbox = sandbox;
     pool = resources.readers();
     scriptPool = resources.scripts();
@@ -87,6 +90,12 @@ final class QueryOperations {
                               request,
                               Provisions.all(catalog).stream().map(Provision::render).toList(),
                               Response.newBuilder()),
+                      pool));
+      case USERS, PERMISSIONS ->
+          routes.refreshed(
+              catalog ->
+                  supplyAsync(
+                      () -> over(request, users.subjectOf(request, catalog), Response.newBuilder()),
                       pool));
       case UNRECOGNIZED -> throw OrreryException.badRequest("The query's subject is unknown.");
     };

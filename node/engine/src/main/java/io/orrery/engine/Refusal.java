@@ -6,7 +6,6 @@ import io.orrery.proto.api.Response;
 /** An error response that says more than an {@link OrreryException} can. */
 final class Refusal extends RuntimeException {
   private static final long serialVersionUID = 1;
-  private static final int RETRY_AFTER_MILLIS = 100;
 
   private final Response response;
 
@@ -25,12 +24,7 @@ final class Refusal extends RuntimeException {
   }
 
   static Refusal throttled(String why) {
-    return new Refusal(
-        Response.newBuilder()
-            .setStatus(429)
-            .setSubStatus(3200)
-            .setRetryAfterMillis(RETRY_AFTER_MILLIS)
-            .setMessage(why));
+    return new Refusal(OrreryException.overloaded(why).toResponse().toBuilder());
   }
 
   static Refusal overBudget(int retryAfterMillis) {

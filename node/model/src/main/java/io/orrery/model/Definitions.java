@@ -8,9 +8,11 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.CharMatcher;
 import com.google.protobuf.ByteString;
 import io.orrery.proto.catalog.Container;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** What the definitions of databases and containers have in common. */
-final class Definitions {
+public final class Definitions {
 
   private static final CharMatcher NOT_IN_NAMES =
       CharMatcher.anyOf("/\\?#").or(CharMatcher.javaIsoControl());
@@ -23,6 +25,20 @@ final class Definitions {
           subject + "'s definition is over " + Limits.MAX_DEFINITION_BYTES + " bytes.");
     }
     return (ObjectNode) JsonInput.tree(subject, json, JsonToken.START_OBJECT);
+  }
+
+  /** A definition's id, and what it grants if it is a permission's. Empty if it is not valid. */
+  public static String summary(ByteString json) {
+    try {
+      ObjectNode definition = read("It", json);
+      return Stream.of("id", "permissionMode", "resource", "resourcePartitionKey")
+          .map(definition::path)
+          .filter(value -> !value.isMissingNode())
+          .map(value -> value.isTextual() ? value.asText() : value.toString())
+          .collect(Collectors.joining(" "));
+    } catch (OrreryException invalid) {
+      return "";
+    }
   }
 
   static ObjectNode of(Container container) {

@@ -37,6 +37,27 @@ public final class Limits {
   /** Orrery's own: every node holds every container's definition in memory. */
   public static final int MAX_DEFINITION_BYTES = 256 << 10;
 
+  /** Orrery's own: of one user, and of all the account's users together. */
+  public static final int MAX_PERMISSIONS = 100;
+
+  public static final int MAX_USERS_BYTES = 2 << 20;
+
+  /** Orrery's own, for a key that is set while the cluster runs. */
+  public static final int MIN_SECRET_BYTES = 32;
+
+  public static final int MAX_SECRET_BYTES = 64;
+
+  public static final Duration DEFAULT_TOKEN_LIFETIME = Duration.ofHours(1);
+  public static final Duration MAX_TOKEN_LIFETIME = Duration.ofHours(24);
+
+  /** Orrery's own, like the two that follow. */
+  public static final int MAX_HEADERS = 200;
+
+  public static final Duration CLIENT_PATIENCE = Duration.ofSeconds(30);
+
+  /** Longer than SDKs keep an idle connection, so that it is they who close it. */
+  public static final Duration IDLE_CONNECTION = Duration.ofMinutes(10);
+
   public static final Duration OPERATION_TIMEOUT = Duration.ofSeconds(10);
   public static final Duration SIGNATURE_LIFETIME = Duration.ofMinutes(15);
 

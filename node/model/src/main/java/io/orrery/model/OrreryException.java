@@ -5,6 +5,7 @@ import io.orrery.proto.api.Response;
 /** A refusal with Cosmos DB's status. It is an answer rather than a bug, so it has no trace. */
 public final class OrreryException extends RuntimeException {
   private static final long serialVersionUID = 1;
+  private static final int RETRY_AFTER_MILLIS = 100;
 
   private final int status;
   private final int subStatus;
@@ -55,6 +56,11 @@ public final class OrreryException extends RuntimeException {
     return new OrreryException(413, 0, message);
   }
 
+  /** The request was not applied, and every client sends it again after a pause. */
+  public static OrreryException overloaded(String message) {
+    return new OrreryException(429, 3200, message);
+  }
+
   /** The request was certainly not applied. */
   public static OrreryException unavailable(String message) {
     return new OrreryException(503, 0, message);
@@ -77,6 +83,7 @@ public final class OrreryException extends RuntimeException {
     return Response.newBuilder()
         .setStatus(status)
         .setSubStatus(subStatus)
+        .setRetryAfterMillis(status == 429 ? RETRY_AFTER_MILLIS : 0)
         .setMessage(message)
         .build();
   }

@@ -33,6 +33,14 @@ public final class ResourceIds {
     return text(containerBytes(CONTAINER_BYTES, database, container));
   }
 
+  static String user(int database, int user) {
+    return text(ByteBuffer.allocate(CONTAINER_BYTES).putInt(database).putInt(user));
+  }
+
+  static String permission(int database, int user, long permission) {
+    return text(ByteBuffer.allocate(CHILD_BYTES).putInt(database).putInt(user).putLong(permission));
+  }
+
   /** An offer has the low three bytes of its database's or container's number. */
   static String offer(int owner) {
     return text(ByteBuffer.allocate(3).put((byte) (owner >> 16)).putShort((short) owner));

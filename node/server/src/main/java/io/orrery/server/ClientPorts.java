@@ -2,6 +2,7 @@ package io.orrery.server;
 
 import io.netty.channel.EventLoopGroup;
 import io.orrery.engine.Engine;
+import io.orrery.model.Admission;
 import io.orrery.server.config.EndpointAddress;
 import io.orrery.server.listener.ClientListener;
 import io.orrery.server.listener.ListenerSettings;
@@ -26,6 +27,7 @@ public final class ClientPorts implements AutoCloseable {
 
   private final Supplier<Map<String, EndpointAddress>> advertised;
   private final EventLoopGroup eventLoops;
+  private final Admission admission = Admission.forThisProcess();
   private final Map<String, ClientListener> listeners = new ConcurrentHashMap<>();
 
   public ClientPorts(
@@ -57,6 +59,7 @@ public final class ClientPorts implements AutoCloseable {
                     ? Engine.Entrance.ACCOUNT
                     : Engine.Entrance.REGION,
                 new AdvertisedEndpoints(place, port, advertised),
+                admission,
                 eventLoops)));
   }
 

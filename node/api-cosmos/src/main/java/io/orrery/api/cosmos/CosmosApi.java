@@ -2,17 +2,18 @@ package io.orrery.api.cosmos;
 
 import com.google.protobuf.ByteString;
 import io.netty.channel.ChannelPipeline;
-import io.netty.handler.codec.http.HttpDecoderConfig;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpRequest;
-import io.netty.handler.codec.http.HttpRequestDecoder;
 import io.netty.handler.codec.http.HttpResponseEncoder;
 import io.netty.handler.timeout.IdleStateHandler;
+import io.netty.util.AttributeKey;
 import io.orrery.engine.Endpoints;
 import io.orrery.engine.Gate;
+import io.orrery.model.Admission;
 import io.orrery.model.Authenticator;
 import io.orrery.model.JsonText;
+import io.orrery.model.Limits;
 import io.orrery.model.OrreryException;
 import io.orrery.model.Principal;
 import io.orrery.proto.api.Response;
@@ -32,8 +33,8 @@ public final class CosmosApi {
 
   static final int MAX_HEADER_BYTES = 64 << 10;
 
-  /** Longer than SDKs keep an idle connection, so that it is they who close it. */
-  private static final int IDLE_SECONDS = 600;
+  /** A listener sets it on each connection that it hands over. */
+  public static final AttributeKey<Admission.Seat> SEAT = AttributeKey.valueOf("seat");
 
   private final Gate gate;
   private final Endpoints endpoints;
@@ -50,16 +51,13 @@ public final class CosmosApi {
 
   /** Adds the handlers that serve one connection to the end of its pipeline. */
   public void serve(ChannelPipeline pipeline, boolean secure) {
-    HttpDecoderConfig limits =
-        new HttpDecoderConfig()
-            .setMaxInitialLineLength(MAX_REQUEST_LINE_BYTES)
-            .setMaxHeaderSize(MAX_HEADER_BYTES)
-            .setMaxChunkSize(Integer.MAX_VALUE);
+    Admission.Seat seat = pipeline.channel().attr(SEAT).get();
+    BoundedRequestDecoder decoder = new BoundedRequestDecoder(seat);
     pipeline.addLast(
-        new IdleStateHandler(IDLE_SECONDS, 0, 0),
-        new HttpRequestDecoder(limits),
+        new IdleStateHandler((int) Limits.IDLE_CONNECTION.toSeconds(), 0, 0),
+        decoder,
         new HttpResponseEncoder(),
-        new HttpConnection(this, secure));
+        new HttpConnection(this, secure, seat, decoder));
   }
 
   boolean dropsClients() {

@@ -14,6 +14,7 @@ import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.LastHttpContent;
 import io.netty.handler.codec.http.TooLongHttpHeaderException;
 import io.netty.handler.codec.http.TooLongHttpLineException;
+import io.orrery.model.Admission;
 import io.orrery.model.Limits;
 import io.orrery.model.OrreryException;
 import io.orrery.proto.api.Response;
@@ -30,6 +31,7 @@ final class Exchange {
   private final CosmosApi api;
   private final boolean secure;
   private final HttpRequest head;
+  private final Admission.Seat seat;
 
   /** Null for a health check, and when the head was refused. */
   private @Nullable RestRequest request;
@@ -37,12 +39,14 @@ final class Exchange {
   private @Nullable OrreryException refusal;
   private ByteString body = ByteString.EMPTY;
   private long bodyBytes;
+  private long heldBytes;
   private boolean received;
   private boolean keepAlive;
   private boolean owesContinue;
 
-  Exchange(CosmosApi api, boolean secure, HttpRequest head) {
+  Exchange(CosmosApi api, boolean secure, HttpRequest head, Admission.Seat seat) {
     this.api = api;
+    this.seat = seat;
     this.secure = secure;
     this.head = head;
     keepAlive = HttpUtil.isKeepAlive(head);
@@ -52,12 +56,13 @@ final class Exchange {
       if (!isHealthCheck()) {
         api.checkTransport(secure);
         request = api.authenticate(head);
+        seat.claim();
       }
       checkSize(HttpUtil.getContentLength(head, 0L));
     } catch (OrreryException e) {
       refusal = e;
       // Whether a client that was waiting for leave sends its body anyway cannot be known.
-      keepAlive &= !owesContinue;
+      keepAlive &= !owesContinue && (request == null || seat.isClaimed());
     }
   }
 
@@ -70,6 +75,7 @@ final class Exchange {
       checkSize(bodyBytes);
     } catch (OrreryException e) {
       refusal = refusal == null ? e : refusal;
+      dropBody();
     }
     if (size > 0 && refusal == null && request != null) {
       body = body.concat(UnsafeByteOperations.unsafeWrap(ByteBufUtil.getBytes(part.content())));
@@ -124,6 +130,7 @@ final class Exchange {
   }
 
   FullHttpResponse answer(Response response, ByteBufAllocator allocator) {
+    dropBody();
     FullHttpResponse http =
         request == null
             ? RestResponses.plain(response, allocator)
@@ -157,15 +164,38 @@ final class Exchange {
     }
     if (failure instanceof TooLongHttpHeaderException) {
       throw new OrreryException(
-          431, 0, "The request's headers are over " + CosmosApi.MAX_HEADER_BYTES + " bytes.");
+          431,
+          0,
+          "The request's headers are over %d bytes, or more than %d."
+              .formatted(CosmosApi.MAX_HEADER_BYTES, Limits.MAX_HEADERS));
     }
     throw OrreryException.badRequest("The request is not valid HTTP/1.1.");
   }
 
-  private static void checkSize(long bytes) {
+  private void dropBody() {
+    body = ByteString.EMPTY;
+    seat.hold(-heldBytes);
+    heldBytes = 0;
+  }
+
+  private void checkSize(long bytes) {
     if (bytes > Limits.MAX_ITEM_BYTES) {
       throw OrreryException.tooLarge(
           "The request's body is over the limit of 2 MB (" + Limits.MAX_ITEM_BYTES + " bytes).");
+    }
+    if (request != null && refusal == null && (heldBytes == 0 || bytes > heldBytes)) {
+      makeRoom(bytes);
+    }
+  }
+
+  private void makeRoom(long bytes) {
+
+    if (!seat.hasRoomFor(bytes)) {
+      throw seat.noRoom();
+    }
+    if (bytes > Admission.SMALL_BYTES) {
+      seat.hold(bytes - heldBytes);
+      heldBytes = bytes;
     }
   }
 }

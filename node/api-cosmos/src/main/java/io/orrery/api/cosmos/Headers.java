@@ -37,6 +37,7 @@ final class Headers {
   static final AsciiString SESSION_TOKEN = cached("x-ms-session-token");
   static final AsciiString START_EPK = cached("x-ms-start-epk");
   static final AsciiString SUB_STATUS = cached("x-ms-substatus");
+  static final AsciiString TOKEN_SECONDS = cached("x-ms-documentdb-expiry-seconds");
   static final AsciiString THROUGHPUT = cached("x-ms-offer-throughput");
 
   static final AsciiString BATCH_ATOMIC = cached("x-ms-cosmos-batch-atomic");

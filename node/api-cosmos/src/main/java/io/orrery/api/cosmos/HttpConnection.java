@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelDuplexHandler;
+import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelPromise;
 import io.netty.handler.codec.DecoderException;
@@ -12,14 +13,18 @@ import io.netty.handler.codec.http.FullHttpResponse;
 import io.netty.handler.codec.http.HttpContent;
 import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpResponseStatus;
+import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.HttpVersion;
 import io.netty.handler.timeout.IdleStateEvent;
 import io.netty.util.ReferenceCountUtil;
+import io.orrery.model.Admission;
+import io.orrery.model.OrreryException;
 import io.orrery.proto.api.Response;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -34,21 +39,50 @@ final class HttpConnection extends ChannelDuplexHandler {
   /** With more requests than this unanswered, the socket is not read. */
   private static final int MAX_WAITING = 4;
 
+  /** One read can bring many more, so past these the connection is closed. */
+  private static final int MAX_SENT_AHEAD = 1024;
+
+  private static final int MAX_SENT_AHEAD_BY_STRANGER = 8;
+  private static final int CHECKS_PER_PATIENCE = 6;
+
   /** A busy client is given this long to send the request whose answer tells it to leave. */
   private static final int DRAIN_IDLE_MILLIS = 500;
 
   private final CosmosApi api;
   private final boolean secure;
+  private final Admission.Seat seat;
+  private final BoundedRequestDecoder decoder;
   private final Queue<Exchange> unanswered = new ArrayDeque<>();
   private @Nullable Exchange receiving;
   private @Nullable CompletableFuture<Response> latest;
+  private @Nullable Future<?> paceChecks;
+  private long writableAt = System.nanoTime();
   private boolean running;
   private boolean draining;
   private boolean closing;
 
-  HttpConnection(CosmosApi api, boolean secure) {
+  HttpConnection(
+      CosmosApi api, boolean secure, Admission.Seat seat, BoundedRequestDecoder decoder) {
     this.api = api;
     this.secure = secure;
+    this.seat = seat;
+    this.decoder = decoder;
+  }
+
+  @Override
+  public void handlerAdded(ChannelHandlerContext context) {
+    long period = seat.patience().toMillis() / CHECKS_PER_PATIENCE;
+    paceChecks =
+        context
+            .executor()
+            .scheduleWithFixedDelay(() -> checkPace(context), period, period, MILLISECONDS);
+  }
+
+  @Override
+  public void handlerRemoved(ChannelHandlerContext context) {
+    if (paceChecks != null) {
+      paceChecks.cancel(false);
+    }
   }
 
   @Override
@@ -58,8 +92,11 @@ final class HttpConnection extends ChannelDuplexHandler {
         return;
       }
       if (message instanceof HttpRequest head) {
-        receiving = new Exchange(api, secure, head);
+        receiving = new Exchange(api, secure, head, seat);
         unanswered.add(receiving);
+        if (unanswered.size() > (seat.isClaimed() ? MAX_SENT_AHEAD : MAX_SENT_AHEAD_BY_STRANGER)) {
+          close(context);
+        }
       }
       if (message instanceof HttpContent part && receiving != null) {
         receiving.receive(part);
@@ -80,6 +117,7 @@ final class HttpConnection extends ChannelDuplexHandler {
 
   @Override
   public void channelWritabilityChanged(ChannelHandlerContext context) {
+    writableAt = System.nanoTime();
     if (context.channel().isWritable()) {
       // Not at once: this can be called from within a flush.
       context.executor().execute(() -> advanceAndFlush(context));
@@ -110,6 +148,24 @@ final class HttpConnection extends ChannelDuplexHandler {
       LOG.error("Closing the connection from {}", context.channel().remoteAddress(), cause);
     }
     close(context);
+  }
+
+  private void checkPace(ChannelHandlerContext context) {
+    long patience = seat.patience().toNanos();
+    if (!context.channel().isWritable() && System.nanoTime() - writableAt > patience) {
+      close(context);
+    } else if (running || !context.channel().config().isAutoRead()) {
+      decoder.excuseDelay();
+    } else if (decoder.arrivingNanos() > patience) {
+      String why =
+          "The request did not arrive within %d s, and was not carried out."
+              .formatted(seat.patience().toSeconds());
+      FullHttpResponse http =
+          RestResponses.plain(OrreryException.timeout(why).toResponse(), context.alloc());
+      HttpUtil.setKeepAlive(http, false);
+      context.writeAndFlush(http);
+      close(context);
+    }
   }
 
   private void advanceAndFlush(ChannelHandlerContext context) {
@@ -167,11 +223,17 @@ final class HttpConnection extends ChannelDuplexHandler {
       exchange.makeLast();
     }
     FullHttpResponse http = exchange.answer(response, context.alloc());
-    if (exchange.keepsAlive()) {
+    int size = http.content().readableBytes();
+    if (exchange.keepsAlive() && size <= Admission.SMALL_BYTES) {
       context.write(http, context.voidPromise());
-    } else {
+      return;
+    }
+    seat.hold(size);
+    ChannelFuture written = context.write(http).addListener(done -> seat.hold(-size));
+    if (!exchange.keepsAlive()) {
       closing = true;
-      context.writeAndFlush(http).addListener(written -> context.close());
+      written.addListener(done -> context.close());
+      context.flush();
     }
   }
 

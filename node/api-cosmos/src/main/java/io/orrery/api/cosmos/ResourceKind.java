@@ -7,6 +7,8 @@ enum ResourceKind {
   ACCOUNT(null, "", ""),
   DATABASE(ACCOUNT, "dbs", "Databases"),
   OFFER(ACCOUNT, "offers", "Offers"),
+  USER(DATABASE, "users", "Users"),
+  PERMISSION(USER, "permissions", "Permissions"),
   CONTAINER(DATABASE, "colls", "DocumentCollections"),
   ITEM(CONTAINER, "docs", "Documents"),
   RANGE(CONTAINER, "pkranges", "PartitionKeyRanges"),

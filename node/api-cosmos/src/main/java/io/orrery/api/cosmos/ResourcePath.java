@@ -54,10 +54,14 @@ record ResourcePath(List<String> segments, ResourceKind kind, boolean byRid) {
   }
 
   String container() {
-    return segment(3);
+    return isOfUser() ? "" : segment(3);
   }
 
-  /** The id of something in a container. */
+  String user() {
+    return isOfUser() ? segment(3) : "";
+  }
+
+  /** The id of something in a container, or of a permission. */
   String child() {
     return segment(5);
   }
@@ -78,6 +82,10 @@ record ResourcePath(List<String> segments, ResourceKind kind, boolean byRid) {
     return (kind == ResourceKind.OPERATION ? ResourceKind.CONTAINER : kind).segment;
   }
 
+  private boolean isOfUser() {
+    return kind == ResourceKind.USER || kind == ResourceKind.PERMISSION;
+  }
+
   private String segment(int index) {
     return index < segments.size() ? segments.get(index) : "";
   }
@@ -94,7 +102,6 @@ record ResourcePath(List<String> segments, ResourceKind kind, boolean byRid) {
     return switch (segment) {
       case "addresses" -> unsupported("direct mode: set the client to gateway mode");
 
-      case "users", "permissions" -> unsupported("users and permissions");
       case "attachments", "media" -> unsupported("attachments");
       case "clientencryptionkeys" -> unsupported("client encryption keys");
 

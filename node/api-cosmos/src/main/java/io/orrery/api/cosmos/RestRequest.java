@@ -35,6 +35,7 @@ import io.orrery.proto.api.ScriptKind;
 import io.orrery.proto.api.ScriptOperation;
 import io.orrery.proto.api.Target;
 import io.orrery.proto.api.Throughput;
+import io.orrery.proto.api.UserOperation;
 import io.orrery.proto.api.WriteItem;
 import java.time.Instant;
 import java.time.format.DateTimeFormatter;
@@ -64,6 +65,9 @@ record RestRequest(HttpRequest http, ResourcePath path, Principal principal) {
       request.setSessionToken(header(Headers.SESSION_TOKEN));
       request.setAllowTentative(Boolean.parseBoolean(header(Headers.ALLOW_TENTATIVE)));
     }
+    if (has(Headers.TOKEN_SECONDS)) {
+      request.setTokenSeconds(integer(Headers.TOKEN_SECONDS, 1));
+    }
     if (action == Action.CREATE && isQuery()) {
       return request.setQuery(query(body)).build();
     }
@@ -71,6 +75,8 @@ record RestRequest(HttpRequest http, ResourcePath path, Principal principal) {
       case ACCOUNT -> request.setReadAccount(only(Action.READ, action)).build();
       case DATABASE -> request.setDatabase(resourceOperation(action, body)).build();
       case CONTAINER -> request.setContainer(resourceOperation(action, body)).build();
+      case USER -> request.setUser(userOperation(action, body)).build();
+      case PERMISSION -> request.setPermission(userOperation(action, body)).build();
       case OFFER -> request.clearTarget().setOffer(offerOperation(action, body)).build();
       case RANGE -> request.setReadRanges(only(Action.LIST, action)).build();
       case CONFLICT -> request.setConflict(conflictOperation(action)).build();
@@ -125,6 +131,8 @@ record RestRequest(HttpRequest http, ResourcePath path, Principal principal) {
               case CONTAINER -> QueryOperation.Subject.CONTAINERS;
               case DATABASE -> QueryOperation.Subject.DATABASES;
               case OFFER -> QueryOperation.Subject.OFFERS;
+              case USER -> QueryOperation.Subject.USERS;
+              case PERMISSION -> QueryOperation.Subject.PERMISSIONS;
               case PROCEDURE, TRIGGER, FUNCTION -> QueryOperation.Subject.SCRIPTS;
               default -> throw methodNotAllowed();
             });
@@ -145,6 +153,7 @@ record RestRequest(HttpRequest http, ResourcePath path, Principal principal) {
     return Target.newBuilder()
         .setDatabase(path.database())
         .setContainer(path.container())
+        .setUser(path.user())
         .setByRid(path.byRid())
         .setIntendedContainerRid(header(Headers.INTENDED_CONTAINER));
   }
@@ -258,6 +267,13 @@ record RestRequest(HttpRequest http, ResourcePath path, Principal principal) {
             .setId(path.child())
             .setUpsert(flag(Headers.IS_UPSERT))
             .setOperation(resourceOperation(action, body)));
+  }
+
+  private UserOperation.Builder userOperation(Action action, ByteString body) {
+    return UserOperation.newBuilder()
+        .setPermission(path.child())
+        .setUpsert(flag(Headers.IS_UPSERT))
+        .setOperation(resourceOperation(action, body));
   }
 
   private OfferOperation.Builder offerOperation(Action action, ByteString body) {

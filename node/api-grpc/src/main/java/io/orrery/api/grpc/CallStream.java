@@ -3,6 +3,7 @@ package io.orrery.api.grpc;
 import io.grpc.Status;
 import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.StreamObserver;
+import io.orrery.model.Admission;
 import io.orrery.model.OrreryException;
 import io.orrery.proto.BatchingStream;
 import io.orrery.proto.api.Request;
@@ -16,10 +17,10 @@ import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -36,11 +37,20 @@ final class CallStream implements StreamObserver<RequestBatch> {
   private static final Logger LOG = LoggerFactory.getLogger(CallStream.class);
   private static final int MAX_OPEN_CALLS = 1024;
   private static final long MAX_HELD_BYTES = 16 << 20;
+  private static final int CHECKS_PER_PATIENCE = 6;
+
+  /** About what a call takes in memory beside its bytes. */
+  private static final int CALL_BYTES = 256;
+
+  /** Up to this size a batch may be one of many small calls, which are never cut off. */
+  private static final int USUAL_BATCH_BYTES = 512 << 10;
 
   private final ServerCallStreamObserver<ResponseBatch> stream;
   private final Executor eventLoop;
-  private final Function<Request, CompletableFuture<Response>> engine;
-  private final BooleanSupplier outage;
+  private final Admission.Seat seat;
+  private final Caller caller;
+  private final StreamLoad load;
+  private final Future<?> checks;
   private final Consumer<CallStream> onEnd;
   private final BatchingStream<Response, ResponseBatch> responses;
 
@@ -54,6 +64,7 @@ final class CallStream implements StreamObserver<RequestBatch> {
   private final Map<Long, CompletableFuture<Response>> queries = new ConcurrentHashMap<>();
 
   private int openCalls;
+  private long waitingBytes;
   private boolean awaitingBatch = true;
   private boolean halfClosed;
   private boolean draining;
@@ -61,26 +72,52 @@ final class CallStream implements StreamObserver<RequestBatch> {
 
   CallStream(
       ServerCallStreamObserver<ResponseBatch> stream,
-      Executor eventLoop,
-      Function<Request, CompletableFuture<Response>> engine,
-      BooleanSupplier outage,
+      GrpcApi.Connection connection,
+      Caller caller,
       Consumer<CallStream> onEnd) {
     this.stream = stream;
-    this.eventLoop = eventLoop;
-    this.engine = engine;
-    this.outage = outage;
+    this.caller = caller;
+    eventLoop = connection.eventLoop();
+    seat = connection.seat();
+    load = new StreamLoad(seat);
     this.onEnd = onEnd;
     // The limits here bound its queue, so it never has to refuse a response.
     responses = new BatchingStream<>(stream, this::release, eventLoop, Long.MAX_VALUE);
+    long period = seat.patience().toMillis() / CHECKS_PER_PATIENCE;
+    checks =
+        connection
+            .eventLoop()
+            .scheduleWithFixedDelay(this::check, period, period, TimeUnit.MILLISECONDS);
+    StreamWatch.CURRENT.get().onBytes(this::onBytes);
     stream.setOnCancelHandler(this::end);
     stream.disableAutoRequest();
     stream.request(1);
   }
 
+  static Status statusOf(OrreryException refusal) {
+    Status status =
+        switch (refusal.status()) {
+          case 401 -> Status.UNAUTHENTICATED;
+          case 403 -> Status.PERMISSION_DENIED;
+          case 429 -> Status.RESOURCE_EXHAUSTED;
+          default -> Status.UNAVAILABLE;
+        };
+    return status.withDescription(refusal.getMessage());
+  }
+
   @Override
   public void onNext(RequestBatch batch) {
+    if (batch.equals(BoundedBatches.REFUSED)) {
+      fail(Status.INVALID_ARGUMENT.withDescription("A batch must be well formed, with up to " + BoundedBatches.MAX_FIELDS + " fields."));
+      return;
+    }
     awaitingBatch = false;
-    waiting.addAll(batch.getRequestsList());
+    load.arrived();
+    caller.renew(batch);
+    for (Request request : batch.getRequestsList()) {
+      waiting.add(request);
+      waitingBytes += request.getSerializedSize();
+    }
     advance();
   }
 
@@ -103,8 +140,43 @@ final class CallStream implements StreamObserver<RequestBatch> {
         });
   }
 
+  private void onBytes(long bytes) {
+    long arriving = load.arrive(bytes);
+    reportLoad();
+    if (arriving > USUAL_BATCH_BYTES && !seat.hasRoomFor(0)) {
+      eventLoop.execute(() -> fail(statusOf(seat.noRoom())));
+    }
+  }
+
+  /** Every call is checked as it starts. This is for a client that sends or reads nothing. */
+  private void check() {
+    reportLoad();
+    if (stream.isReady()) {
+      load.noteKeptUp();
+    }
+    try {
+      if (load.isClientSlow()) {
+        seat.close();
+      } else if (openCalls == 0) {
+        caller.check();
+      }
+    } catch (OrreryException refusal) {
+      fail(statusOf(refusal));
+    }
+  }
+
+  private void reportLoad() {
+    if (ended) {
+      load.arrived();
+    }
+    load.report(
+        ended
+            ? 0
+            : heldBytes.get() + waitingBytes + (long) CALL_BYTES * (openCalls + waiting.size()));
+  }
+
   private void advance() {
-    if (outage.getAsBoolean()) {
+    if (caller.isDropped()) {
       fail(OUTAGE);
     } else if (draining && openCalls == 0) {
       fail(STOPPING);
@@ -113,9 +185,18 @@ final class CallStream implements StreamObserver<RequestBatch> {
       return;
     }
     while (!waiting.isEmpty() && openCalls < MAX_OPEN_CALLS && heldBytes.get() < MAX_HELD_BYTES) {
-      start(waiting.remove());
+      int size = waiting.element().getSerializedSize();
+      boolean hasRoom = seat.hasRoomFor(size);
+      // With calls of its own to wait for, a stream is held back rather than refused.
+      if (!hasRoom && openCalls > 0) {
+        break;
+      }
+      waitingBytes -= size;
+      start(waiting.remove(), hasRoom);
+      reportLoad();
     }
-    if (!waiting.isEmpty()) {
+    reportLoad();
+    if (ended || !waiting.isEmpty()) {
       return;
     }
     if (halfClosed && openCalls == 0) {
@@ -128,12 +209,15 @@ final class CallStream implements StreamObserver<RequestBatch> {
     }
   }
 
-  private void start(Request request) {
+  private void start(Request request, boolean hasRoom) {
     long callId = request.getCallId();
     int size = request.getSerializedSize();
     openCalls++;
     heldBytes.addAndGet(size);
-    CompletableFuture<Response> answer = engine.apply(request);
+    CompletableFuture<Response> answer =
+        hasRoom
+            ? caller.execute(request)
+            : CompletableFuture.completedFuture(seat.noRoom().toResponse());
     if (request.hasQuery()) {
       queries.put(callId, answer);
       answer.whenComplete((response, failure) -> queries.remove(callId));
@@ -147,7 +231,7 @@ final class CallStream implements StreamObserver<RequestBatch> {
   }
 
   private void respond(long callId, int requestSize, Response answer) {
-    if (outage.getAsBoolean()) {
+    if (caller.isDropped()) {
       eventLoop.execute(() -> fail(OUTAGE));
       return;
     }
@@ -165,6 +249,8 @@ final class CallStream implements StreamObserver<RequestBatch> {
     }
     heldBytes.addAndGet(-size);
     openCalls -= batch.size();
+    load.noteKeptUp();
+    reportLoad();
     if (halfClosed || draining || !waiting.isEmpty()) {
       eventLoop.execute(this::advance);
     }
@@ -180,6 +266,9 @@ final class CallStream implements StreamObserver<RequestBatch> {
 
   private void end() {
     ended = true;
+    checks.cancel(false);
+    waiting.clear();
+    reportLoad();
     responses.close();
     queries.values().forEach(query -> query.cancel(false));
     onEnd.accept(this);

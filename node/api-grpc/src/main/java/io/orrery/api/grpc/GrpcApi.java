@@ -7,32 +7,41 @@ import io.grpc.Attributes;
 import io.grpc.Metadata;
 import io.grpc.ServerCall;
 import io.grpc.ServerServiceDefinition;
+import io.grpc.ServerStreamTracer;
 import io.grpc.Status;
-import io.grpc.StatusException;
 import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.ServerCalls;
 import io.orrery.engine.Endpoints;
 import io.orrery.engine.Gate;
-import io.orrery.model.Authenticator;
+import io.orrery.model.Admission;
 import io.orrery.model.OrreryException;
-import io.orrery.model.Principal;
 import io.orrery.proto.KeySignature;
 import io.orrery.proto.api.OrreryGrpc;
-import io.orrery.proto.api.Request;
 import io.orrery.proto.api.RequestBatch;
 import io.orrery.proto.api.Response;
 import io.orrery.proto.api.ResponseBatch;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Executor;
+import java.util.concurrent.ScheduledExecutorService;
 
-/** The Orrery service. Its server must use a direct executor, and set {@link #CONNECTION}. */
+/**
+ * The Orrery service. Its server must use a direct executor and {@link #WATCHES}, and set {@link
+ * #CONNECTION}.
+ */
 public final class GrpcApi {
   /** What the listener knows of a connection. gRPC makes its callbacks on {@code eventLoop}. */
-  public record Connection(Executor eventLoop, boolean secure) {}
+  public record Connection(
+      ScheduledExecutorService eventLoop, boolean secure, Admission.Seat seat) {}
 
   public static final Attributes.Key<Connection> CONNECTION = Attributes.Key.create("connection");
+
+  public static final ServerStreamTracer.Factory WATCHES =
+      new ServerStreamTracer.Factory() {
+        @Override
+        public ServerStreamTracer newServerStreamTracer(String method, Metadata headers) {
+          return new StreamWatch();
+        }
+      };
 
   private static final Metadata.Key<String> AUTHORIZATION =
       Metadata.Key.of(KeySignature.AUTHORIZATION_HEADER, Metadata.ASCII_STRING_MARSHALLER);
@@ -51,8 +60,12 @@ public final class GrpcApi {
   }
 
   public ServerServiceDefinition service() {
-    return ServerServiceDefinition.builder(OrreryGrpc.getServiceDescriptor())
-        .addMethod(OrreryGrpc.getCallMethod(), this::startStream)
+    return ServerServiceDefinition.builder(OrreryGrpc.SERVICE_NAME)
+        .addMethod(
+            OrreryGrpc.getCallMethod().toBuilder()
+                .setRequestMarshaller(new BoundedBatches())
+                .build(),
+            this::startStream)
         .build();
   }
 
@@ -64,25 +77,37 @@ public final class GrpcApi {
 
   private ServerCall.Listener<RequestBatch> startStream(
       ServerCall<RequestBatch, ResponseBatch> call, Metadata headers) {
-    Principal principal;
-    try {
-      principal = admit(headers);
-    } catch (StatusException refusal) {
-      call.close(refusal.getStatus(), new Metadata());
-      return new ServerCall.Listener<>() {};
-    }
     Connection connection = requireNonNull(call.getAttributes().get(CONNECTION));
     String authority = requireNonNullElse(call.getAuthority(), "");
+    if (gate.dropsClients()) {
+      return refuse(call, CallStream.OUTAGE);
+    }
+    Caller caller;
+    try {
+      caller =
+          new Caller(
+              gate,
+              headers.get(AUTHORIZATION),
+              headers.get(DATE),
+              account -> withEndpoints(account, connection.secure(), authority));
+      connection.seat().claim();
+    } catch (OrreryException refusal) {
+      return refuse(call, CallStream.statusOf(refusal));
+    }
     return ServerCalls.<RequestBatch, ResponseBatch>asyncBidiStreamingCall(
             responses ->
                 track(
                     new CallStream(
                         (ServerCallStreamObserver<ResponseBatch>) responses,
-                        connection.eventLoop(),
-                        request -> execute(principal, request, connection.secure(), authority),
-                        gate::dropsClients,
+                        connection,
+                        caller,
                         streams::remove)))
         .startCall(call, headers);
+  }
+
+  private static ServerCall.Listener<RequestBatch> refuse(ServerCall<?, ?> call, Status why) {
+    call.close(why, new Metadata());
+    return new ServerCall.Listener<>() {};
   }
 
   private CallStream track(CallStream stream) {
@@ -91,36 +116,6 @@ public final class GrpcApi {
       stream.drain();
     }
     return stream;
-  }
-
-  private Principal admit(Metadata headers) throws StatusException {
-    if (gate.dropsClients()) {
-      throw CallStream.OUTAGE.asException();
-    }
-    try {
-      return gate.authenticate(
-          new Authenticator.Credentials(headers.get(AUTHORIZATION), headers.get(DATE), null),
-          KeySignature.GRPC_VERB,
-          KeySignature.GRPC_TYPE,
-          "");
-
-    } catch (OrreryException e) {
-      Status status =
-          switch (e.status()) {
-            case 401 -> Status.UNAUTHENTICATED;
-            case 403 -> Status.PERMISSION_DENIED;
-            default -> Status.UNAVAILABLE;
-          };
-      throw status.withDescription(e.getMessage()).asException();
-    }
-  }
-
-  private CompletableFuture<Response> execute(
-      Principal principal, Request request, boolean secure, String authority) {
-    CompletableFuture<Response> response = gate.execute(principal, request);
-    return request.hasReadAccount()
-        ? response.thenApply(account -> withEndpoints(account, secure, authority))
-        : response;
   }
 
   private Response withEndpoints(Response response, boolean secure, String authority) {

@@ -17,6 +17,7 @@ import io.netty.handler.ssl.SslContextBuilder;
 import io.orrery.api.cosmos.CosmosApi;
 import io.orrery.api.grpc.GrpcApi;
 import io.orrery.engine.Gate;
+import io.orrery.model.Limits;
 import io.orrery.proto.BatchingStream;
 import java.io.IOException;
 import java.net.BindException;
@@ -63,6 +64,9 @@ public final class ClientListener implements AutoCloseable {
             .handshakeTimeout(Long.MAX_VALUE, MILLISECONDS)
             .maxInboundMessageSize(BatchingStream.MAX_BATCH_BYTES)
             .maxConcurrentCallsPerConnection(MAX_STREAMS_PER_CONNECTION)
+            .maxConnectionIdle(Limits.IDLE_CONNECTION.toSeconds(), SECONDS)
+            .keepAliveTime(Limits.IDLE_CONNECTION.toSeconds(), SECONDS)
+            .addStreamTracerFactory(GrpcApi.WATCHES)
             .permitKeepAliveTime(1, SECONDS)
             .permitKeepAliveWithoutCalls(true)
             .addService(grpc.service())

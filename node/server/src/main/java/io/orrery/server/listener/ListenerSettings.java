@@ -3,6 +3,7 @@ package io.orrery.server.listener;
 import io.netty.channel.EventLoopGroup;
 import io.orrery.engine.Endpoints;
 import io.orrery.engine.Engine;
+import io.orrery.model.Admission;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.function.Supplier;
@@ -14,6 +15,7 @@ import java.util.function.Supplier;
  * @param privateKey a PEM file
  * @param insecureHttp whether connections without TLS are served too
  * @param engine asked for every request, so the engine behind a listener can change
+ * @param admission shared by all the process's listeners
  * @param eventLoops NIO loops, which the listener shares and does not close
  */
 public record ListenerSettings(
@@ -24,4 +26,5 @@ public record ListenerSettings(
     Supplier<Engine> engine,
     Engine.Entrance entrance,
     Endpoints endpoints,
+    Admission admission,
     EventLoopGroup eventLoops) {}

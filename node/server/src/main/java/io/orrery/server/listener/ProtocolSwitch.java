@@ -8,6 +8,7 @@ import io.grpc.netty.InternalProtocolNegotiator;
 import io.grpc.netty.InternalWriteBufferingAndExceptionHandlerUtils;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.group.ChannelGroup;
@@ -19,6 +20,7 @@ import io.netty.handler.ssl.SslHandler;
 import io.netty.util.AsciiString;
 import io.orrery.api.cosmos.CosmosApi;
 import io.orrery.api.grpc.GrpcApi;
+import io.orrery.model.Admission;
 import java.util.List;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
@@ -71,7 +73,9 @@ final class ProtocolSwitch implements InternalProtocolNegotiator.ProtocolNegotia
   private static void serveGrpc(
       ChannelHandlerContext context, GrpcHttp2ConnectionHandler grpc, boolean secure) {
     context.pipeline().addAfter(context.name(), null, grpc);
-    GrpcApi.Connection connection = new GrpcApi.Connection(context.channel().eventLoop(), secure);
+    GrpcApi.Connection connection =
+        new GrpcApi.Connection(
+            context.channel().eventLoop(), secure, context.channel().attr(CosmosApi.SEAT).get());
     grpc.handleProtocolNegotiationCompleted(
         Attributes.newBuilder().set(GrpcApi.CONNECTION, connection).build(), null);
   }
@@ -87,7 +91,19 @@ final class ProtocolSwitch implements InternalProtocolNegotiator.ProtocolNegotia
 
     @Override
     public void handlerAdded(ChannelHandlerContext context) {
-      connections.add(context.channel());
+      Channel channel = context.channel();
+      connections.add(channel);
+      // Beneath the pipeline, whose handlers would wait for a client that may never read.
+      Admission.Seat seat =
+          settings
+              .admission()
+              .admit(
+                  () ->
+                      channel
+                          .eventLoop()
+                          .execute(() -> channel.unsafe().close(channel.voidPromise())));
+      channel.attr(CosmosApi.SEAT).set(seat);
+      channel.closeFuture().addListener(closed -> seat.leave());
       deadline = context.executor().schedule(() -> context.close(), HANDSHAKE_SECONDS, SECONDS);
     }
 

@@ -7,6 +7,7 @@ import com.google.common.net.HostAndPort;
 import com.google.common.net.InetAddresses;
 import io.orrery.engine.Engine;
 import io.orrery.engine.NodeSettings;
+import io.orrery.model.AccountKey;
 import io.orrery.proto.catalog.NodeInfo;
 import io.orrery.replication.Folders;
 import io.orrery.replication.NodeResources;
@@ -21,6 +22,7 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -121,8 +123,14 @@ final class Fleet implements AutoCloseable {
     return layout;
   }
 
+  /** A read-write key that is in force, which the one that was given may no longer be. */
   String key() {
-    return key;
+    return nodes.values().stream()
+        .map(LocalNode::access)
+        .max(Comparator.comparingLong(access -> access.catalog().version()))
+        .flatMap(access -> access.keys().keys().stream().findFirst())
+        .map(AccountKey::secret)
+        .orElse(key);
   }
 
   Path caCertificate() {
@@ -206,7 +214,7 @@ final class Fleet implements AutoCloseable {
         ACCOUNT,
         layout.gateway() ? List.of(node(Layout.GATEWAY)) : nodesIn(layout.regions().get(0)));
     servers = next;
-    folder.writeClusterFile(urls(), key, caCertificate);
+    folder.writeClusterFile(urls(), key(), caCertificate);
   }
 
   private List<LocalNode> nodesIn(String region) {

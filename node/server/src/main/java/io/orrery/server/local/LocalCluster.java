@@ -25,6 +25,8 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * A whole cluster in one process, over real sockets: what {@code orrery up} runs. Its nodes are
@@ -32,6 +34,7 @@ import java.util.concurrent.atomic.AtomicReference;
  * regions, and {@code witness} once there are two.
  */
 public final class LocalCluster implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(LocalCluster.class);
   private static final long MEMORY_BYTES = 256L << 20;
 
   private final LocalOptions options;
@@ -71,6 +74,9 @@ public final class LocalCluster implements AutoCloseable {
     if (options.key != null) {
       secrets.replaceAccountKey(options.key);
     }
+    if (options.key != null && !options.key.equals(key())) {
+      LOG.warn("The key that was given is ignored, since 'orrery keys' has replaced the primary.");
+    }
     applyPolicy();
   }
 
@@ -107,7 +113,7 @@ public final class LocalCluster implements AutoCloseable {
     return fleet.layout().members(options.port).stream().map(NodeInfo::getName).toList();
   }
 
-  /** The account key, in Base64. */
+  /** The primary key, or the secondary if there is none, in Base64. */
   public String key() {
     return fleet.key();
   }

@@ -131,7 +131,7 @@ public final class LocalOptions {
     return this;
   }
 
-  /** Replaces the account key. */
+  /** Replaces the primary key, unless the account has regenerated or revoked it. */
   @CanIgnoreReturnValue
   public LocalOptions key(String base64Key) {
     key = Secrets.checkKey(base64Key);

@@ -11,11 +11,9 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
-import java.security.SecureRandom;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Base64;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -26,7 +24,7 @@ import java.util.Set;
  * and it may be read-only once it is complete.
  */
 public final class Secrets {
-  private static final int ACCOUNT_KEY_BYTES = 64;
+
   private static final Duration RENEW_BEFORE = Duration.ofDays(365);
   private static final List<String> LOOPBACK = List.of("localhost", "127.0.0.1", "::1");
 
@@ -142,9 +140,7 @@ public final class Secrets {
       throws IOException, GeneralSecurityException {
     Certificates certificates = new Certificates(now);
     if (!Files.exists(accountKeyFile())) {
-      byte[] key = new byte[ACCOUNT_KEY_BYTES];
-      new SecureRandom().nextBytes(key);
-      replaceAccountKey(Base64.getEncoder().encodeToString(key));
+      replaceAccountKey(KeySignature.newKey());
     }
     if (!exists(peer())) {
       certificates.createPeer(peer());

@@ -20,6 +20,7 @@ import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.nio.NioIoHandler;
 import io.orrery.engine.Engine;
+import io.orrery.model.Admission;
 import io.orrery.proto.KeySignature;
 import io.orrery.proto.api.Fault;
 import io.orrery.proto.api.Nothing;
@@ -87,7 +88,7 @@ class ClientListenerTest {
     channel =
         Grpc.newChannelBuilderForAddress(HOST, listener.port(), InsecureChannelCredentials.create())
             .build();
-    stream = openStream();
+    stream = openStream(channel, cluster.key());
     stream.write(READ_ACCOUNT);
     assertThat(stream.read().getResponses(0).getStatus()).isEqualTo(200);
     rest = new Socket(HOST, listener.port());
@@ -178,16 +179,18 @@ class ClientListenerTest {
             () -> cluster.node("west-1"),
             Engine.Entrance.REGION,
             (region, secure, authority) -> "http://" + authority,
+            Admission.forThisProcess(),
             eventLoops));
   }
 
-  private BlockingClientCall<RequestBatch, ResponseBatch> openStream() {
+  static BlockingClientCall<RequestBatch, ResponseBatch> openStream(
+      ManagedChannel channel, String key) {
     String date = KeySignature.date(Instant.now());
     Metadata headers = new Metadata();
     headers.put(Metadata.Key.of("x-ms-date", ASCII_STRING_MARSHALLER), date);
     headers.put(
         Metadata.Key.of("authorization", ASCII_STRING_MARSHALLER),
-        new KeySignature(cluster.key()).authorization("post", "grpc", "", date));
+        new KeySignature(key).authorization("post", "grpc", "", date));
     return ClientCalls.blockingBidiStreamingCall(
         ClientInterceptors.intercept(channel, MetadataUtils.newAttachHeadersInterceptor(headers)),
         OrreryGrpc.getCallMethod(),
@@ -199,7 +202,7 @@ class ClientListenerTest {
   }
 
   /** Returns the head of the answer, or nothing if the connection is closed instead. */
-  private static String exchange(Socket socket, String text) throws IOException {
+  static String exchange(Socket socket, String text) throws IOException {
     socket.getOutputStream().write(text.getBytes(US_ASCII));
     StringBuilder head = new StringBuilder();
     for (int next; head.indexOf("\r\n\r\n") < 0 && (next = socket.getInputStream().read()) >= 0; ) {

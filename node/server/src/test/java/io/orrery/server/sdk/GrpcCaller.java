@@ -10,7 +10,6 @@ import io.grpc.TlsChannelCredentials;
 import io.grpc.stub.MetadataUtils;
 import io.grpc.stub.StreamObserver;
 import io.orrery.proto.BatchingStream;
-import io.orrery.proto.KeySignature;
 import io.orrery.proto.api.OrreryGrpc;
 import io.orrery.proto.api.Request;
 import io.orrery.proto.api.RequestBatch;
@@ -18,7 +17,6 @@ import io.orrery.proto.api.Response;
 import io.orrery.proto.api.ResponseBatch;
 import java.io.IOException;
 import java.net.URI;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -26,10 +24,10 @@ import java.util.concurrent.CompletableFuture;
 /** Calls an account's endpoint with nothing but gRPC's generated stub. */
 final class GrpcCaller implements AutoCloseable {
   private final ManagedChannel channel;
-  private final KeySignature key;
+  private final Credential key;
 
   GrpcCaller(TestAccount account, String key) throws IOException {
-    this.key = new KeySignature(key);
+    this.key = Credential.ofKey(key);
     channel =
         Grpc.newChannelBuilder(
                 URI.create(account.endpoint()).getAuthority(),
@@ -41,17 +39,23 @@ final class GrpcCaller implements AutoCloseable {
   }
 
   Response call(Request request) {
-    return stream(RequestBatch.newBuilder().addRequests(request).build()).join().get(0);
+    return call(key, request);
+  }
+
+  Response call(Credential as, Request request) {
+    return stream(as, RequestBatch.newBuilder().addRequests(request).build()).join().get(0);
   }
 
   /** Sends the batches on a stream of their own, and gives all that comes back before it ends. */
   CompletableFuture<List<Response>> stream(RequestBatch... batches) {
-    String date = KeySignature.date(Instant.now());
+    return stream(key, batches);
+  }
+
+  private CompletableFuture<List<Response>> stream(Credential as, RequestBatch... batches) {
     Metadata headers = new Metadata();
-    headers.put(Metadata.Key.of("x-ms-date", ASCII_STRING_MARSHALLER), date);
-    headers.put(
-        Metadata.Key.of("authorization", ASCII_STRING_MARSHALLER),
-        key.authorization("post", "grpc", "", date));
+    as.headers("post", "grpc", "")
+        .forEach(
+            (name, value) -> headers.put(Metadata.Key.of(name, ASCII_STRING_MARSHALLER), value));
     Collector responses = new Collector();
     StreamObserver<RequestBatch> requests =
         OrreryGrpc.newStub(channel)

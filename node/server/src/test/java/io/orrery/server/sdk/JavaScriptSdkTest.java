@@ -34,7 +34,7 @@ class JavaScriptSdkTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"items", "queries", "transactions", "changes", "scripts"})
+  @ValueSource(strings = {"items", "queries", "transactions", "changes", "scripts", "users"})
   void oneNode(String subject) throws Exception {
     try (TestAccount account = TestAccount.oneNode(folder)) {
       runScript(subject + ".test.js", account);

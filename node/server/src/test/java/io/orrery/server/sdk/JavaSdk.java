@@ -1,5 +1,6 @@
 package io.orrery.server.sdk;
 
+import com.azure.cosmos.CosmosAsyncDatabase;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -63,9 +64,14 @@ final class JavaSdk implements AutoCloseable {
   }
 
   CosmosAsyncContainer asyncContainer(String id, UnaryOperator<CosmosClientBuilder> options) {
+    return asyncDatabase(options).getContainer(id);
+  }
+
+  /** Only the asynchronous client has permissions. */
+  CosmosAsyncDatabase asyncDatabase(UnaryOperator<CosmosClientBuilder> options) {
     CosmosAsyncClient client = options.apply(builder()).buildAsyncClient();
     closers.add(client::close);
-    return client.getDatabase(DATABASE).getContainer(id);
+    return client.getDatabase(DATABASE);
   }
 
   private CosmosClientBuilder builder() {

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.orrery.proto.KeySignature;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -12,7 +11,7 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.security.GeneralSecurityException;
 import java.time.Duration;
-import java.time.Instant;
+import java.util.stream.Stream;
 
 /** Sends signed requests with the JDK's HTTP client, as an application without an SDK would. */
 final class RestClient {
@@ -30,10 +29,23 @@ final class RestClient {
 
   private final TestAccount account;
   private final HttpClient http;
+  private final Credential credential;
 
   RestClient(TestAccount account) throws IOException, GeneralSecurityException {
+    this(
+        account,
+        HttpClient.newBuilder().sslContext(account.tls()).build(),
+        Credential.ofKey(account.key()));
+  }
+
+  private RestClient(TestAccount account, HttpClient http, Credential credential) {
     this.account = account;
-    http = HttpClient.newBuilder().sslContext(account.tls()).build();
+    this.http = http;
+    this.credential = credential;
+  }
+
+  RestClient as(Credential other) {
+    return new RestClient(account, http, other);
   }
 
   /** {@code path} gives names, has no outer slashes, and needs no escaping. */
@@ -42,14 +54,17 @@ final class RestClient {
   }
 
   HttpRequest.Builder request(String method, String path, byte[] body, String... headers) {
-    String[] segments = path.split("/");
+    String signed = path.replaceFirst("/operations.*", "");
+    String[] segments = signed.split("/");
     boolean feed = segments.length % 2 == 1;
     String type = segments[segments.length - (feed ? 1 : 2)];
-    String link = feed ? path.substring(0, Math.max(0, path.lastIndexOf('/'))) : path;
+    String link =
+        feed
+            ? signed.substring(0, Math.max(0, signed.lastIndexOf('/')))
+            : signed.replaceFirst("^offers/", "");
     HttpRequest.Builder request =
-        unsigned(path)
-            .method(method, HttpRequest.BodyPublishers.ofByteArray(body))
-            .headers(signature(method, type, link));
+        unsigned(path).method(method, HttpRequest.BodyPublishers.ofByteArray(body));
+    credential.headers(method, type, link).forEach(request::header);
     for (int i = 0; i < headers.length; i += 2) {
       request.setHeader(headers[i], headers[i + 1]);
     }
@@ -63,9 +78,9 @@ final class RestClient {
 
   /** Header names and values, alternating. */
   String[] signature(String method, String type, String link) {
-    String date = KeySignature.date(Instant.now());
-    String authorization = new KeySignature(account.key()).authorization(method, type, link, date);
-    return new String[] {"x-ms-date", date, "authorization", authorization};
+    return credential.headers(method, type, link).entrySet().stream()
+        .flatMap(header -> Stream.of(header.getKey(), header.getValue()))
+        .toArray(String[]::new);
   }
 
   Answer send(HttpRequest.Builder request) throws IOException, InterruptedException {

@@ -2,13 +2,16 @@ package io.orrery.server.sdk;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.orrery.proto.KeySignature;
 import io.orrery.proto.api.AdminRequest;
 import io.orrery.proto.api.ConsistencyLevel;
 import io.orrery.proto.api.Failover;
 import io.orrery.proto.api.Fault;
+import io.orrery.proto.api.KeySlot;
 import io.orrery.proto.api.Nothing;
 import io.orrery.proto.api.Request;
 import io.orrery.proto.api.Response;
+import io.orrery.proto.api.SetKey;
 import io.orrery.proto.api.SplitRange;
 import io.orrery.proto.api.Target;
 import io.orrery.server.local.LocalCluster;
@@ -115,6 +118,13 @@ final class TestAccount implements AutoCloseable {
             .setTarget(Target.newBuilder().setDatabase(database).setContainer(container))
             .setAdmin(
                 AdminRequest.newBuilder().setSplit(SplitRange.newBuilder().setRangeId(range))));
+  }
+
+  /** Returns the new key. */
+  String regenerate(KeySlot slot) {
+    SetKey change = SetKey.newBuilder().setSlot(slot).setSecret(KeySignature.newKey()).build();
+    call(Request.newBuilder().setAdmin(AdminRequest.newBuilder().setSetKey(change)));
+    return change.getSecret();
   }
 
   void heal() {

@@ -1,0 +1,77 @@
+package io.orrery.deploy;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.orrery.client.ClusterFile;
+import io.orrery.server.local.LocalCluster;
+import io.orrery.server.local.LocalOptions;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class KeysCommandTest {
+  private static final String FIRST = UpCommand.EMULATOR_KEY;
+
+  @TempDir Path folder;
+
+  @Test
+  void aRevokedKeyStaysOutThoughTheClusterIsStartedWithItAgain() throws Exception {
+    LocalOptions options = LocalOptions.in(folder).regions("west").nodes(1).key(FIRST).freePorts();
+    String primary;
+    try (LocalCluster cluster = LocalCluster.start(options)) {
+      assertThat(run("keys", "list").out()).contains("primary", "configured").doesNotContain(FIRST);
+      assertThat(run("keys", "revoke", "primary").err())
+          .contains("the key that this command was given");
+      assertThat(run("keys", "regenerate", "first").err()).contains("KEY must be primary");
+
+      primary = run("keys", "regenerate", "primary").out().strip();
+      assertThat(ClusterFile.read(folder).key()).isEqualTo(primary).isNotEqualTo(FIRST);
+      assertThat(run("status", "--key", FIRST).err()).contains("(401").doesNotContain(FIRST);
+    }
+    assertThat(CommandRun.of("keys", "recover", folder.resolve("nodes/west-1").toString()).out())
+        .contains(primary);
+
+    try (LocalCluster cluster = LocalCluster.start(options)) {
+      assertThat(run("status", "--key", FIRST).err()).contains("(401");
+      assertThat(ClusterFile.read(folder).key()).isEqualTo(primary);
+
+      String secondary = run("keys", "regenerate", "secondary").out().strip();
+      assertThat(run("keys", "revoke", "primary", "--key", secondary).out())
+          .doesNotContain("primary");
+      assertThat(run("status", "--key", FIRST).err()).contains("(401");
+      assertThat(run("audit").out())
+          .containsSubsequence("regenerate key", "regenerate key", "secondary key", "revoke key")
+          .doesNotContain(FIRST, primary, secondary);
+    }
+  }
+
+  @Test
+  @Tag("extended")
+  void aNodeThatIsDownIsReportedUntilItHasTheKeysAndTheAuditLogOutlivesANode() throws Exception {
+    try (LocalCluster cluster =
+        LocalCluster.start(LocalOptions.in(folder).regions("west").nodes(3).freePorts())) {
+      assertThat(run("keys", "regenerate", "primary-readonly").exitCode()).isZero();
+      cluster.stopNode("west-1");
+
+      CommandRun partly = run("keys", "regenerate", "primary");
+      assertThat(partly.exitCode()).isOne();
+      assertThat(partly.err()).contains("may still accept an old one: west-1.");
+      assertThat(partly.out().strip()).isEqualTo(ClusterFile.read(folder).key());
+      assertThat(run("audit").out())
+          .containsPattern("west-1 .* 200 +regenerate key +primary-readonly")
+          .contains("missing: west-1");
+
+      cluster.startNode("west-1").join();
+      await().until(() -> run("keys", "list").exitCode() == 0);
+    }
+  }
+
+  private CommandRun run(String... arguments) {
+    return CommandRun.of(
+        Stream.concat(Stream.of(arguments), Stream.of("--data", folder.toString()))
+            .toArray(String[]::new));
+  }
+}
