@@ -24,5 +24,6 @@
     <module>api-cosmos</module>
     <module>api-grpc</module>
     <module>server</module>
+    <module>fuzz</module>
   </modules>
 </project>
