@@ -1,11 +1,11 @@
 package io.orrery.engine;
 
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.base.Throwables;
 import com.google.common.io.Resources;
 import com.google.protobuf.ByteString;
@@ -27,7 +27,6 @@ import io.orrery.query.PageRequest;
 import io.orrery.query.Query;
 import io.orrery.query.value.CompactJson;
 import io.orrery.query.value.JsonReader;
-import io.orrery.query.value.JsonWriter;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -48,8 +47,9 @@ class ParsersFuzzTest {
   private static final ResourceToken ISSUED = new ResourceToken(7, 8, 9, 1_800_000_000);
   private static final Authenticator AUTHENTICATOR =
       new Authenticator(InstantSource.fixed(Instant.EPOCH));
-  private static final ObjectMapper STRICT = new ObjectMapper().enable(DeserializationFeature.FAIL_ON_READING_DUP_TREE_KEY);
-private static final FuzzedContainer CONTAINER = new FuzzedContainer();
+  private static final ObjectMapper STRICT =
+      new ObjectMapper().enable(DeserializationFeature.FAIL_ON_READING_DUP_TREE_KEY);
+  private static final FuzzedContainer CONTAINER = new FuzzedContainer();
 
   private static final List<String> PAGED =
       List.of(
@@ -185,7 +185,8 @@ private static final FuzzedContainer CONTAINER = new FuzzedContainer();
     }
     assertThat(CONTAINER.route.parser().parse(document.body())).isEqualTo(document);
     if (namesAreUnique(document.body())) {
-      assertThat(CompactJson.read(document.body())).isEqualTo(JsonReader.parse(document.body().toStringUtf8()));
+      assertThat(CompactJson.read(document.body()))
+          .isEqualTo(JsonReader.parse(document.body().toStringUtf8()));
     }
     FuzzedContainer fresh = new FuzzedContainer(List.of(document.body()));
     assertThat(

@@ -1,13 +1,12 @@
 package io.orrery.api.grpc;
 
-import io.grpc.StatusRuntimeException;
 import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.Descriptors.Descriptor;
 import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.WireFormat;
 import io.grpc.KnownLength;
 import io.grpc.MethodDescriptor;
-import io.grpc.Status;
+import io.grpc.StatusRuntimeException;
 import io.orrery.proto.api.OrreryGrpc;
 import io.orrery.proto.api.RequestBatch;
 import java.io.IOException;
@@ -17,9 +16,10 @@ import java.io.InputStream;
 final class BoundedBatches implements MethodDescriptor.Marshaller<RequestBatch> {
   static final int MAX_FIELDS = 150_000;
 
-  /** Stands for a batch that was not parsed. Of an exception, gRPC would tell the client nothing. */
+  /**
+   * Stands for a batch that was not parsed. Of an exception, gRPC would tell the client nothing.
+   */
   static final RequestBatch REFUSED = RequestBatch.newBuilder().setDate("refused").build();
-
 
   private static final int LEAST_FIELD_BYTES = 2;
   private static final int MAX_DEPTH = 16;
@@ -46,7 +46,7 @@ final class BoundedBatches implements MethodDescriptor.Marshaller<RequestBatch> 
       }
       return RequestBatch.parseFrom(bytes);
     } catch (IOException | StatusRuntimeException malformed) {
- return REFUSED;
+      return REFUSED;
     }
   }
 

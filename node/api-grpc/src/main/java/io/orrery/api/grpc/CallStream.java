@@ -108,7 +108,9 @@ final class CallStream implements StreamObserver<RequestBatch> {
   @Override
   public void onNext(RequestBatch batch) {
     if (batch.equals(BoundedBatches.REFUSED)) {
-      fail(Status.INVALID_ARGUMENT.withDescription("A batch must be well formed, with up to " + BoundedBatches.MAX_FIELDS + " fields."));
+      fail(
+          Status.INVALID_ARGUMENT.withDescription(
+              "A batch must be well formed, with up to " + BoundedBatches.MAX_FIELDS + " fields."));
       return;
     }
     awaitingBatch = false;

@@ -6,11 +6,11 @@ import static io.orrery.server.sdk.JavaSdk.readStatus;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.azure.core.credential.AzureKeyCredential;
+import com.azure.cosmos.CosmosAsyncDatabase;
+import com.azure.cosmos.CosmosAsyncUser;
 import com.azure.cosmos.CosmosClient;
 import com.azure.cosmos.CosmosContainer;
 import com.azure.cosmos.CosmosDatabase;
-import com.azure.cosmos.CosmosAsyncUser;
-import com.azure.cosmos.CosmosAsyncDatabase;
 import com.azure.cosmos.models.ContainerChildResourceType;
 import com.azure.cosmos.models.CosmosPermissionProperties;
 import com.azure.cosmos.models.CosmosPermissionRequestOptions;
@@ -36,7 +36,7 @@ class JavaSdkUsersTest {
   private static TestAccount account;
   private static JavaSdk sdk;
   private static CosmosDatabase database;
-private static CosmosAsyncDatabase async;
+  private static CosmosAsyncDatabase async;
 
   @BeforeAll
   static void start(@TempDir Path folder) throws Exception {
@@ -46,7 +46,7 @@ private static CosmosAsyncDatabase async;
     CosmosContainer notes = JavaSdk.create(client, "notes", 2);
     List.of("a", "b").forEach(id -> notes.createItem(Note.of(id, 1)));
     database = client.getDatabase(JavaSdk.DATABASE);
-async = sdk.asyncDatabase(builder -> builder);
+    async = sdk.asyncDatabase(builder -> builder);
   }
 
   @AfterAll
@@ -72,9 +72,17 @@ async = sdk.asyncDatabase(builder -> builder);
     assertStatus(
         400,
         () ->
-            user.upsertPermission(
-                permission(PermissionMode.ALL).setContainerName("none"), OPTIONS).block());
-    user.getPermission("p").replace(user.getPermission("p").read(OPTIONS).block().getProperties().setPermissionMode(PermissionMode.ALL), OPTIONS).block();
+            user.upsertPermission(permission(PermissionMode.ALL).setContainerName("none"), OPTIONS)
+                .block());
+    user.getPermission("p")
+        .replace(
+            user.getPermission("p")
+                .read(OPTIONS)
+                .block()
+                .getProperties()
+                .setPermissionMode(PermissionMode.ALL),
+            OPTIONS)
+        .block();
     assertThat(user.getPermission("p").read(OPTIONS).block().getProperties().getPermissionMode())
         .isEqualTo(PermissionMode.ALL);
     assertThat(user.queryPermissions("SELECT * FROM p").toIterable())
@@ -167,7 +175,8 @@ async = sdk.asyncDatabase(builder -> builder);
         .setPermissionMode(mode);
   }
 
-  private static CosmosContainer withToken(CosmosAsyncUser user, CosmosPermissionProperties wanted) {
+  private static CosmosContainer withToken(
+      CosmosAsyncUser user, CosmosPermissionProperties wanted) {
     String token = user.createPermission(wanted, OPTIONS).block().getProperties().getToken();
     return JavaSdk.container(sdk.client(builder -> builder.resourceToken(token)), "notes");
   }
