@@ -40,7 +40,7 @@ class DataCommandsTest {
           """
           null|true|0|-1.50|1E+400|12345678901234567890|[]|{"a":[1.0,"=1"]}|""|" "|" a "|"007"|"7"|\
           "1,5"|"1.234"|"true"|"null"|"[1]"|"\\"a\\""|"a\\r\\nb"|"a;b,c"|"Total"|"é🌋"|"\\uD83D"|"'s"|\
-          "=1+1"|"'=1"|"-5"|"+1"|"@a"|"\\t=1"|" =1"|"＝1"|"#a"|"a:text\""""
+          "=1+1"|"'=1"|"-5"|"+1"|"@a"|"\\t=1"|" =1"|"＝1"|"−5"|"#a"|"a:text\""""
               .split("\\|"));
 
   @TempDir static Path data;
@@ -161,6 +161,14 @@ class DataCommandsTest {
 
     assertThat(succeed("export --database app --container joined"))
         .endsWith("\"day\":7.0,\"id\":\"9007199254740993\",\"key\":\"Oslo-7\"}\n");
+  }
+
+  @Test
+  void aKeyColumnInAnotherCaseIsNotTakenForAMissingKey() throws IOException {
+    succeed("container create cased --database app --partition-key /city");
+    Path file = Files.writeString(folder.resolve("in.csv"), "ID,CITY\na,Oslo\n");
+
+    assertThat(refusal("import --database app --container cased", file)).contains("/city", "case");
   }
 
   @Test

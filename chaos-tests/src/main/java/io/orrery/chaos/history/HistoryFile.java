@@ -42,6 +42,9 @@ public record HistoryFile(History history, Format format) {
     if (JSON.matcher(text).lookingAt()) {
       return new HistoryFile(JsonHistory.parse(text), Format.ORRERY);
     }
+    if (text.startsWith("```") || text.startsWith("//")) {
+      throw new BadHistoryException("line 1 is a code fence or a comment; delete it");
+    }
     if (JSON_ARRAY.matcher(text).lookingAt()) {
       throw new BadHistoryException("expected one JSON object a line, not an array of them");
     }

@@ -75,7 +75,8 @@ public final class JsonHistory {
 
   private static String describe(JsonProcessingException e) {
     if (!(e instanceof MismatchedInputException mismatch) || mismatch.getPath().isEmpty()) {
-      return e.getOriginalMessage();
+      // The advice is for Jackson's own callers.
+      return e.getOriginalMessage().replaceFirst(": enable `.*", "");
     }
     String key = mismatch.getPath().get(0).getFieldName();
     if (e instanceof UnrecognizedPropertyException) {

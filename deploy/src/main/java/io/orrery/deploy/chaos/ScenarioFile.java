@@ -21,6 +21,8 @@ import io.orrery.chaos.workload.Workloads;
 import io.orrery.proto.api.ConsistencyLevel;
 import io.orrery.proto.api.Policy;
 import io.orrery.server.config.Spellings;
+import io.orrery.server.config.YamlMistake;
+import com.google.common.base.Throwables;
 import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
@@ -62,32 +64,35 @@ record ScenarioFile(
     if (Files.size(file) > MAX_BYTES || Files.isDirectory(file)) {
       throw new IOException(file + " is not a file of at most 1 MiB");
     }
+    String text = "";
     try {
+      text = Files.readString(file);
       ScenarioFile scenario =
           YAMLMapper.builder()
               .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
               .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
               .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT)
               .build()
-              .readValue(Files.readString(file), ScenarioFile.class);
+              .readValue(text, ScenarioFile.class);
       return required(scenario, "regions").plan();
     } catch (CharacterCodingException e) {
       throw new IOException(file + " is not UTF-8 text", e);
     } catch (JsonProcessingException e) {
-      throw new IOException(file + describe(e), e);
+      throw new IOException(file + describe(e, text), e);
     } catch (IllegalArgumentException e) {
       throw new IOException(file + ": " + e.getMessage(), e);
     }
   }
 
-  private static String describe(JsonProcessingException e) {
+  private static String describe(JsonProcessingException e, String text) {
     if (e instanceof UnrecognizedPropertyException unknown) {
       return ": unknown key '%s'; the keys there are %s"
           .formatted(unknown.getPropertyName(), unknown.getKnownPropertyIds());
     }
-    if (e.getCause() instanceof MarkedYAMLException yaml) {
-      return ", line %d: not valid YAML: %s"
-          .formatted(yaml.getProblemMark().getLine() + 1, yaml.getProblem());
+    for (Throwable cause : Throwables.getCausalChain(e)) {
+      if (cause instanceof MarkedYAMLException yaml) {
+        return ", " + YamlMistake.describe(yaml, text);
+      }
     }
     JsonLocation at = e.getLocation();
     String line = at == null || at.getLineNr() < 1 ? "" : ", line " + at.getLineNr();

@@ -42,6 +42,10 @@ public final class Cells {
    * between thousands are understood too.
    */
   public static @Nullable String number(String cell, @Nullable Character decimalMark) {
+    if (cell.startsWith("\u2212")) {
+      // The minus sign of typesetters, and of spreadsheets in some languages.
+      return number("-" + cell.substring(1), decimalMark);
+    }
     if (cell.isEmpty() || !(cell.charAt(0) == '-' || DIGIT.matches(cell.charAt(0)))) {
       return null;
     }

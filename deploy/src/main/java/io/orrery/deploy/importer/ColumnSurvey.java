@@ -13,6 +13,10 @@ import org.jspecify.annotations.Nullable;
 final class ColumnSurvey {
   private static final Pattern THOUSANDS_POINT = Pattern.compile("-?[1-9]\\d{0,2}\\.\\d{3}");
 
+  /** A number with a currency or a unit, or negative as accountants write it. */
+  private static final Pattern ADORNED =
+      Pattern.compile("[-(]?\\p{Sc}?\\h?\\d[\\d.,]*+(?:[-)%]|\\h?\\p{Sc}|\\h[^\\s\\d]{1,3})?");
+
   private record Sighting(long line, String cell) {}
 
   private final String name;
@@ -25,6 +29,7 @@ final class ColumnSurvey {
   /** Cells that are no number by any reading. */
   private long words;
 
+  private long adorned;
   private boolean sawDecimalPoint;
   private @Nullable Sighting firstWord;
   private @Nullable Sighting firstCode;
@@ -57,6 +62,7 @@ final class ColumnSurvey {
       firstComma = first(firstComma, line, cell);
     } else {
       words++;
+      adorned += adorned == words - 1 && ADORNED.matcher(cell).matches() ? 1 : 0;
       booleans += Cells.isBoolean(cell) ? 1 : 0;
       firstWord = first(firstWord, line, cell);
     }
@@ -84,6 +90,9 @@ final class ColumnSurvey {
 
   /** Says why a column that is mostly numbers is text. */
   Optional<String> note() {
+    if (firstWord != null && adorned == words) {
+      return Optional.of(whyText(firstWord) + ", which is more than a plain number.");
+    }
     if (values == numbers || words * 2 > values) {
       return Optional.empty();
     }

@@ -12,6 +12,9 @@ final class Findings {
   long superseded;
   String firstCollision = "";
 
+  /** Whether the first row has the partition key's property, but in another case. */
+  boolean keyCaseDiffers;
+
   void count(Row row, Document document) {
     rows++;
     numericIds += row.idSource() == Row.IdSource.NUMBER ? 1 : 0;

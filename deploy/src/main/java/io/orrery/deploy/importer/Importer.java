@@ -7,6 +7,7 @@ import io.orrery.deploy.items.Member;
 import io.orrery.deploy.items.SyntheticKey;
 import io.orrery.model.Document;
 import io.orrery.model.DocumentParser;
+import io.orrery.model.KeyPaths;
 import io.orrery.model.OrreryException;
 import io.orrery.model.PartitionKeys;
 import java.io.IOException;
@@ -114,6 +115,9 @@ public final class Importer {
         row -> {
           Document document = parse(complete(row));
           findings.count(row, document);
+          if (findings.rows == 1) {
+            findings.keyCaseDiffers = hasKeyInAnotherCase(row);
+          }
           LastRows.Place earlier = lastRows.find(document);
           if (earlier != null && findings.superseded++ == 0) {
             findings.firstCollision = describeCollision(earlier, row, document);
@@ -126,6 +130,12 @@ public final class Importer {
     return findings;
   }
 
+  private boolean hasKeyInAnotherCase(Row row) {
+    String key = KeyPaths.names(destination.keyPaths().get(0)).get(0);
+    return Member.allOf(row.json()).stream()
+        .anyMatch(member -> member.name().equalsIgnoreCase(key) && !member.name().equals(key));
+  }
+
   private void judge(Findings findings, boolean isList) throws ImportException {
     if (findings.rows == 0 && !isList) {
       throw new ImportException("The file is empty.");
@@ -135,7 +145,7 @@ public final class Importer {
           "The file is a single object without an id. If the items are in an array inside it,"
               + " name that with --array.");
     }
-    if (findings.rows > 0 && findings.withoutKey == findings.rows && !destination.exists()) {
+    if (findings.rows > 0 && findings.withoutKey == findings.rows && (!destination.exists() || findings.keyCaseDiffers)) {
       throw new ImportException(
           "No item has a value at the partition key "
               + String.join(",", destination.keyPaths())

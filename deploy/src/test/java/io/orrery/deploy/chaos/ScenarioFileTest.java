@@ -68,6 +68,7 @@ class ScenarioFileTest {
           20s           | 12s         | kill would end after
           'at: 4s, '    | ''          | each fault's 'at' must be given
           Session       | `Session`   | line 2: not valid YAML: found character
+          'y: S'        | y:\u00A0S    | line 2: not valid YAML: it has a no-break space
           Session       | [           | line
           """)
   void namesAMistake(String right, String wrong, String message) {

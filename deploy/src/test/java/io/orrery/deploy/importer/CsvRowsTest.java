@@ -110,6 +110,12 @@ class CsvRowsTest {
   }
 
   @Test
+  void takesATypographicMinusButNotAUnit() throws IOException {
+    assertThat(read("id,c,h\na,−4.5,3357 m\n")).containsExactly("{'id':'a','c':-4.5,'h':'3357 m'}");
+    assertThat(notes).singleElement().asString().contains("line 2 has '3357 m'");
+  }
+
+  @Test
   void doesAsItIsTold() throws IOException {
     stated = new ImportOptions.Csv(';', 2L, ',', Map.of("n", CellType.ANY, "t", CellType.TEXT));
 

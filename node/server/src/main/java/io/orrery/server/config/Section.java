@@ -5,6 +5,7 @@ import com.google.common.base.Splitter;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -60,18 +61,19 @@ final class Section {
     if (Files.isDirectory(file)) {
       throw new IOException(file + " is a folder, not a configuration file");
     }
-    Node top;
+    byte[] content;
     try (InputStream in = Files.newInputStream(file)) {
-      byte[] content = in.readNBytes(MAX_FILE_BYTES + 1);
-      if (content.length > MAX_FILE_BYTES) {
-        throw new IOException(file + " is larger than 1 MiB");
-      }
+      content = in.readNBytes(MAX_FILE_BYTES + 1);
+    }
+    if (content.length > MAX_FILE_BYTES) {
+      throw new IOException(file + " is larger than 1 MiB");
+    }
+    Node top;
+    try {
       top = new Yaml().compose(new UnicodeReader(new ByteArrayInputStream(content)));
     } catch (MarkedYAMLException e) {
-      // The exception's own message quotes the line, which may hold the account key.
       throw new IllegalArgumentException(
-          "%s, line %d: not valid YAML: %s"
-              .formatted(file, e.getProblemMark().getLine() + 1, e.getProblem()));
+          file + ", " + YamlMistake.describe(e, new String(content, StandardCharsets.UTF_8)));
     } catch (YAMLException e) {
       throw new IllegalArgumentException(file + " is not YAML in UTF-8: " + e.getMessage(), e);
     }
