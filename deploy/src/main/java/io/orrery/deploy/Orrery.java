@@ -6,6 +6,7 @@ import io.orrery.proto.api.ConsistencyLevel;
 import io.orrery.proto.api.FailoverMode;
 import io.orrery.server.config.Spellings;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
 import org.slf4j.bridge.SLF4JBridgeHandler;
@@ -23,8 +24,9 @@ import picocli.CommandLine.TypeConversionException;
     mixinStandardHelpOptions = true,
     scope = ScopeType.INHERIT,
     versionProvider = Orrery.Version.class,
-    synopsisSubcommandLabel = "COMMAND",
-    subcommands = {
+    synopsisSubcommandLabel = "COMMAND")
+@Subcommands(
+    all = {
       UpCommand.class,
       NodeCommand.class,
       StatusCommand.class,
@@ -62,12 +64,17 @@ public final class Orrery {
     // gRPC logs through java.util.logging.
     SLF4JBridgeHandler.removeHandlersForRootLogger();
     SLF4JBridgeHandler.install();
-    System.exit(commandLine().execute(arguments));
+    System.exit(commandLine(arguments).execute(arguments));
   }
 
-  /** Returns the command as {@link #main} runs it, for a caller that redirects its output. */
-  public static CommandLine commandLine() {
-    return Examples.addTo(new CommandLine(new Orrery()))
+  /**
+   * Returns the command as {@link #main} runs it, for a caller that redirects its output. It may
+   * lack the subcommands that these arguments do not need.
+   */
+  public static CommandLine commandLine(String... arguments) {
+    CommandLine root = new CommandLine(new Orrery());
+    needed(arguments.length == 0 ? "" : arguments[0]).forEach(root::addSubcommand);
+    return Examples.addTo(root)
         .registerConverter(Duration.class, converter(Spellings::duration))
         .registerConverter(ConsistencyLevel.class, converter(Spellings::level))
         .registerConverter(FailoverMode.class, converter(Spellings::failoverMode))
@@ -75,6 +82,18 @@ public final class Orrery {
         .setExpandAtFiles(false)
         .setParameterExceptionHandler(ErrorLine::onBadUsage)
         .setExecutionExceptionHandler(ErrorLine::onFailure);
+  }
+
+  private static List<Class<?>> needed(String word) {
+    List<Class<?>> all = List.of(Orrery.class.getAnnotation(Subcommands.class).all());
+    if (word.equals("help") || word.equals("completion")) {
+      return all;
+    }
+    return all.stream()
+        .filter(command -> command.getAnnotation(Command.class).name().equals(word))
+        .findFirst()
+        .map(List::<Class<?>>of)
+        .orElse(all);
   }
 
   private static <T> ITypeConverter<T> converter(Function<String, T> parser) {

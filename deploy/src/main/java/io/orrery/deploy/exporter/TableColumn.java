@@ -53,7 +53,9 @@ final class TableColumn {
       csv.writeRawValue(member.text());
     } else {
       String text = member.text();
-      boolean bare = type == CellType.TEXT || (fitsInCell(text) && !Cells.isJson(text) && Cells.number(text, null) == null);
+      boolean bare =
+          type == CellType.TEXT
+              || (fitsInCell(text) && !Cells.isJson(text) && Cells.number(text, null) == null);
       csv.writeString(
           bare && member.kind() == JsonToken.VALUE_STRING
               ? Cells.guard(text)

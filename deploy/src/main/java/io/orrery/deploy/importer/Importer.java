@@ -145,7 +145,9 @@ public final class Importer {
           "The file is a single object without an id. If the items are in an array inside it,"
               + " name that with --array.");
     }
-    if (findings.rows > 0 && findings.withoutKey == findings.rows && (!destination.exists() || findings.keyCaseDiffers)) {
+    if (findings.rows > 0
+        && findings.withoutKey == findings.rows
+        && (!destination.exists() || findings.keyCaseDiffers)) {
       throw new ImportException(
           "No item has a value at the partition key "
               + String.join(",", destination.keyPaths())
