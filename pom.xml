@@ -230,6 +230,19 @@
 
   <profiles>
     <profile>
+      <!-- Only the extended tests need Spring, so no other build downloads it. -->
+      <id>spring</id>
+      <activation>
+        <property>
+          <name>groups</name>
+          <value>extended</value>
+        </property>
+      </activation>
+      <modules>
+        <module>spring-tests</module>
+      </modules>
+    </profile>
+    <profile>
       <!-- On unless -Dquick is given. -->
       <id>lint</id>
       <activation>

@@ -15,6 +15,7 @@ import io.orrery.chaos.nemesis.Nemesis;
 import io.orrery.chaos.report.RunReport;
 import io.orrery.chaos.report.RunReport.LagSample;
 import io.orrery.chaos.store.OrreryStore;
+import io.orrery.chaos.store.SdkJvm;
 import io.orrery.chaos.store.SdkStore;
 import io.orrery.chaos.store.Store;
 import io.orrery.chaos.workload.Load;
@@ -68,7 +69,7 @@ public record ChaosRun(Plan plan, Venue venue, Path folder, Consumer<String> pro
       try (Store store = connect(cluster)) {
         Recorder recorder = new Recorder();
         List<String> watched =
-            traffic.client() == Plan.Client.SDK
+            traffic.client() != Plan.Client.ORRERY
                 ? List.of()
                 : List.copyOf(cluster.sideDoors().keySet());
         Load.Shape shape =
@@ -93,8 +94,10 @@ public record ChaosRun(Plan plan, Venue venue, Path folder, Consumer<String> pro
   private Store connect(Cluster cluster) throws IOException, InterruptedException {
     return switch (plan.traffic().client()) {
       case ORRERY -> new OrreryStore(cluster);
-      case SDK ->
-          SdkStore.start(cluster.file(), venue.home(), folder.resolve(OutputFolder.CLUSTER));
+      case SDK, DIRECT ->
+          SdkStore.start(
+              new SdkJvm(cluster.file(), venue.home(), folder.resolve(OutputFolder.CLUSTER)),
+              plan.traffic().client() == Plan.Client.DIRECT);
     };
   }
 }

@@ -28,7 +28,9 @@ public record Plan(
   public enum Client {
     ORRERY,
     /** The official Java SDK, in gateway mode. */
-    SDK
+    SDK,
+    /** The official Java SDK, in its default mode. */
+    DIRECT
   }
 
   /**

@@ -42,16 +42,16 @@ final class SdkProcess {
   /** A session stays in one partition, so one token is all that it has. */
   private final Map<Integer, SessionToken> tokens = new ConcurrentHashMap<>();
 
-  private SdkProcess(ClusterFile cluster) {
+  private SdkProcess(ClusterFile cluster, boolean direct) {
     regions = cluster.regions().stream().map(ClusterFile.Region::name).toList();
     for (int index = 0; index < regions.size(); index++) {
       List<String> preferred = new ArrayList<>(regions);
       Collections.rotate(preferred, -index);
+      CosmosClientBuilder builder = new CosmosClientBuilder();
       CosmosAsyncContainer container =
-          new CosmosClientBuilder()
+          (direct ? builder : builder.gatewayMode())
               .endpoint(cluster.endpoint())
               .key(cluster.key())
-              .gatewayMode()
               .preferredRegions(preferred)
               .contentResponseOnWriteEnabled(true)
               .buildAsyncClient()
@@ -66,7 +66,8 @@ final class SdkProcess {
   }
 
   public static void main(String[] arguments) throws IOException {
-    SdkProcess sdk = new SdkProcess(ClusterFile.read(Path.of(arguments[0])));
+    SdkProcess sdk =
+        new SdkProcess(ClusterFile.read(Path.of(arguments[0])), Boolean.parseBoolean(arguments[1]));
     System.out.println(SdkStore.READY);
     BufferedReader calls = new BufferedReader(new InputStreamReader(System.in, UTF_8));
     for (String line = calls.readLine(); line != null; line = calls.readLine()) {

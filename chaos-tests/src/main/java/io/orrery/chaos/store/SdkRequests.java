@@ -49,7 +49,8 @@ record SdkRequests(CosmosAsyncContainer container, Call call, @Nullable String s
   }
 
   static String region(Map<String, String> headers) {
-    return headers.getOrDefault("x-orrery-region", "");
+    String inDirectMode = headers.getOrDefault("x-ms-database-account-id", "");
+    return headers.getOrDefault("x-orrery-region", inDirectMode);
   }
 
   private PartitionKey key() {

@@ -4,38 +4,24 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.orrery.chaos.cluster.ChildProcess;
-import io.orrery.client.ClusterFile;
 import java.io.BufferedReader;
 import java.io.BufferedWriter;
-import java.io.File;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.GeneralSecurityException;
-import java.security.KeyStore;
-import java.security.cert.CertificateFactory;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeoutException;
-import java.util.stream.Collectors;
 
-/**
- * The official Java SDK. It takes its trust store, its name resolution and its switches from the
- * JVM's options, so it runs in a JVM of its own, {@link SdkProcess}, behind a pipe of JSON lines.
- */
+/** The official Java SDK, which runs as {@link SdkProcess} behind a pipe of JSON lines. */
 public final class SdkStore implements Store {
   static final ObjectMapper JSON = new ObjectMapper();
   static final String READY = "Ready";
 
   /** The SDK's process times calls out itself, so this only passes if it is broken. */
   private static final long SILENCE_SECONDS = 120;
-
-  private static final String TRUST_STORE_PASSWORD = "changeit";
 
   record Answer(int session, Reply reply) {}
 
@@ -50,33 +36,13 @@ public final class SdkStore implements Store {
     this.calls = process.outputWriter(UTF_8);
   }
 
-  /** The folder holds the cluster's cluster.json, and gets the SDK's own files. */
-  public static SdkStore start(ClusterFile cluster, Path home, Path folder) throws IOException {
-    // When an endpoint fails, the SDK makes up host names. None may reach a name server.
-    Path hosts =
-        Files.writeString(
-            folder.resolve("sdk.hosts"),
-            cluster.regions().stream()
-                .map(region -> " localhost-" + region.name())
-                .collect(Collectors.joining("", "127.0.0.1 localhost", "\n")));
-    Path log = folder.resolve("sdk.log");
+  public static SdkStore start(SdkJvm jvm, boolean direct) throws IOException {
+    Path log = jvm.log();
     Process process =
-        ChildProcess.start(
-            new ProcessBuilder(
-                    Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                    "-XX:+UseSerialGC",
-                    "-XX:TieredStopAtLevel=1",
-                    "-Xmx512m",
-                    "-DCOSMOS.DISABLE_IMDS_ACCESS=true",
-                    "-Djdk.net.hosts.file=" + hosts,
-                    "-Djavax.net.ssl.trustStore=" + trustStore(cluster, folder),
-                    "-Djavax.net.ssl.trustStorePassword=" + TRUST_STORE_PASSWORD,
-                    "-Dorg.slf4j.simpleLogger.defaultLogLevel=off",
-                    "-cp",
-                    home + "/lib/*" + File.pathSeparator + home + "/lib/sdk/*",
-                    "io.orrery.chaos.store.SdkProcess",
-                    folder.toString())
-                .redirectError(log.toFile()));
+        jvm.start(
+            List.of("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Xmx512m"),
+            "io.orrery.chaos.store.SdkProcess",
+            Boolean.toString(direct));
     BufferedReader answers = process.inputReader(UTF_8);
     if (!READY.equals(answers.readLine())) {
       process.destroyForcibly();
@@ -87,21 +53,6 @@ public final class SdkStore implements Store {
     reader.setDaemon(true);
     reader.start();
     return store;
-  }
-
-  private static Path trustStore(ClusterFile cluster, Path folder) throws IOException {
-    Path file = folder.resolve("sdk.p12");
-    try (InputStream pem = Files.newInputStream(Path.of(cluster.caCertificate()));
-        OutputStream out = Files.newOutputStream(file)) {
-      KeyStore store = KeyStore.getInstance("PKCS12");
-      store.load(null, null);
-      store.setCertificateEntry(
-          "orrery", CertificateFactory.getInstance("X.509").generateCertificate(pem));
-      store.store(out, TRUST_STORE_PASSWORD.toCharArray());
-    } catch (GeneralSecurityException e) {
-      throw new IOException("Cannot trust " + cluster.caCertificate(), e);
-    }
-    return file;
   }
 
   @Override

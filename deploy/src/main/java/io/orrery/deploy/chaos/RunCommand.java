@@ -76,7 +76,8 @@ final class RunCommand implements Callable<Integer> {
   @Option(
       names = "--client",
       paramLabel = "CLIENT",
-      description = "orrery (the default), or sdk for the official Java SDK.")
+      description =
+          "orrery (the default), or the official Java SDK: sdk in gateway mode, or direct.")
   Plan.Client client = Plan.Client.ORRERY;
 
   @Mixin Setting setting = new Setting();

@@ -156,7 +156,9 @@ record ScenarioFile(
     return switch (name) {
       case "orrery" -> Plan.Client.ORRERY;
       case "sdk" -> Plan.Client.SDK;
-      default -> throw new IllegalArgumentException("client is orrery or sdk, not '" + name + "'");
+      case "direct" -> Plan.Client.DIRECT;
+      default ->
+          throw new IllegalArgumentException("client is orrery, sdk or direct, not '" + name + "'");
     };
   }
 

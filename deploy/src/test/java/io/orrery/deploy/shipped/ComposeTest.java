@@ -66,7 +66,7 @@ class ComposeTest {
     assertThat(compose("exec", "-T", "west-1", "id", "-u").strip()).isNotEqualTo("0");
     try (OrreryClient client = OrreryClient.builder(ClusterFile.read(folder)).build()) {
       createContainer(client);
-      startWriters("https://localhost:8081", "https://account-gateway:8081");
+      startWriters("https://localhost:8081", "https://account-gateway:8081", "gateway");
       awaitProgress();
 
       for (String service : Splitter.on(',').split(ROLLED)) {
@@ -134,7 +134,7 @@ class ComposeTest {
       createContainer(client);
     }
 
-    startWriters("https://localhost:8084", "https://emulator:8081");
+    startWriters("https://localhost:8084", "https://emulator:8081", "direct");
 
     awaitProgress();
     assertNoFailure();
@@ -153,7 +153,7 @@ class ComposeTest {
   }
 
   /** The SDK makes up host names when an endpoint fails, so neither writer has a name server. */
-  private void startWriters(String fromHost, String fromContainer) throws Exception {
+  private void startWriters(String fromHost, String fromContainer, String mode) throws Exception {
     Path trust = folder.resolve("trust.p12");
     Program.run(
         folder,
@@ -181,7 +181,7 @@ class ComposeTest {
     List<Object> onHost = new ArrayList<>(List.of(JAVA_BIN.resolve("java")));
     onHost.add("-Djdk.net.hosts.file=" + hosts);
     onHost.addAll(writer);
-    onHost.addAll(List.of(fromHost, "host-"));
+    onHost.addAll(List.of(fromHost, "host-", mode));
     writers.add(new Program(folder, Map.of("ORRERY_KEY", KEY), onHost));
 
     List<Object> inContainer =
@@ -202,7 +202,7 @@ class ComposeTest {
         .forEach(entry -> inContainer.add("--volume=" + entry + ":" + entry + ":ro"));
     inContainer.add("orrery:local");
     inContainer.addAll(writer);
-    inContainer.addAll(List.of(fromContainer, "container-"));
+    inContainer.addAll(List.of(fromContainer, "container-", mode));
     writers.add(new Program(folder, Map.of("ORRERY_KEY", KEY), inContainer));
   }
 

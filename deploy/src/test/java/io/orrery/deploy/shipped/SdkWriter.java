@@ -10,19 +10,20 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * An application of the official SDK, with no retries of its own. Given an endpoint and a prefix
- * for ids, it creates items and reads them back until its input ends, and prints each outcome.
+ * An application of the official SDK, with no retries of its own. Given an endpoint, a prefix for
+ * ids and a mode, it creates items and reads them back until its input ends, and prints each
+ * outcome.
  */
 final class SdkWriter {
   private SdkWriter() {}
 
   public static void main(String[] arguments) throws IOException {
+    CosmosClientBuilder builder = new CosmosClientBuilder();
     CosmosClient client =
-        new CosmosClientBuilder()
+        (arguments[2].equals("direct") ? builder : builder.gatewayMode())
             .endpoint(arguments[0])
             .key(System.getenv("ORRERY_KEY"))
             .preferredRegions(List.of("west", "east", "europe"))
-            .gatewayMode()
             .buildClient();
     Thread writer = new Thread(() -> write(client, arguments[1]));
     writer.setDaemon(true);

@@ -23,8 +23,9 @@ final class Moved extends RuntimeException {
     }
     Request.Builder again =
         request.toBuilder().setId(request.hasId() ? request.getId() : id).setRetry(true);
+    // Told that the range is gone, an SDK would send the writes again as new ones.
+    again.getTargetBuilder().clearAddressedRangeId();
     if (again.hasBatch()) {
-      // Told that the range is gone, an SDK would send the operations again as new ones.
       again.getBatchBuilder().clearRangeId();
     }
     return again.build();

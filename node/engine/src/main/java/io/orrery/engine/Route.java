@@ -3,6 +3,7 @@ package io.orrery.engine;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Suppliers;
+import com.google.common.collect.Maps;
 import com.google.common.primitives.Ints;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.UnsafeByteOperations;
@@ -25,6 +26,7 @@ import io.orrery.query.QueryTarget;
 import io.orrery.query.index.IndexPolicy;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.function.Supplier;
@@ -54,6 +56,7 @@ final class Route {
   private final Supplier<QueryTarget> queryTarget;
   private final Supplier<IndexPolicy> indexPolicy;
   private final NavigableMap<ByteString, Range> ranges = new TreeMap<>(KEY_ORDER);
+  private final Map<String, Range> rangesById;
 
   Route(Database database, Container container) {
     this.database = database;
@@ -79,6 +82,7 @@ final class Route {
               start,
               bound(partition.getMaxExclusive())));
     }
+    rangesById = Maps.uniqueIndex(ranges.values(), Range::id);
   }
 
   static ByteString bound(String hex) {
@@ -147,12 +151,22 @@ final class Route {
     return newestRangeId;
   }
 
+  /** False for the id of a range that may be newer than this copy of the catalog. */
+  boolean hasHeardOf(String rangeId) {
+    Integer number = Ints.tryParse(rangeId);
+    return number == null || number <= newestRangeId;
+  }
+
+  boolean hasRange(String id) {
+    return rangesById.containsKey(id);
+  }
+
   Range range(String id) {
-    return ranges.values().stream()
-        .filter(range -> range.id().equals(id))
-        .findFirst()
-        .orElseThrow(
-            () -> new OrreryException(410, 1002, "The container has no range '" + id + "'."));
+    Range range = rangesById.get(id);
+    if (range == null) {
+      throw new OrreryException(410, 1002, "The container has no range '" + id + "'.");
+    }
+    return range;
   }
 
   /** Hashes a whole key, or if allowed the first values of a hierarchical one. */

@@ -35,8 +35,8 @@ final class Routes {
     Container container = catalog.container(target);
     if (container != null) {
       Route route = route(catalog, container);
-      if (isIntended(target, route)) {
-        return operation.apply(route);
+      if (isIntended(target, route) && route.hasHeardOf(target.getAddressedRangeId())) {
+        return operation.apply(addressed(target, route));
       }
     }
     return refreshed(
@@ -46,7 +46,7 @@ final class Routes {
             throw new OrreryException(
                 400, 1024, "The container has been deleted and created again.");
           }
-          return operation.apply(route);
+          return operation.apply(addressed(target, route));
         });
   }
 
@@ -70,6 +70,15 @@ final class Routes {
     if (route == null) {
       route = new Route(catalog.databaseOf(container), container);
       current.byNumber().put(container.getNumber(), route);
+    }
+    return route;
+  }
+
+  private static Route addressed(Target target, Route route) {
+    String range = target.getAddressedRangeId();
+    if (!range.isEmpty() && !route.hasRange(range)) {
+      throw new OrreryException(
+          410, 1007, "The range '" + range + "' has been split. Read the ranges again.");
     }
     return route;
   }

@@ -21,6 +21,9 @@ public final class BatchBody {
 
   /** Each item's JSON is passed on as it was written. */
   public static List<WriteItem.Builder> parse(ByteString json) {
+    if (HybridRowBatch.isFormOf(json)) {
+      return HybridRowBatch.parse(json);
+    }
     byte[] bytes = JsonInput.utf8(SUBJECT, json);
     return JsonInput.read(
         SUBJECT,
@@ -71,8 +74,12 @@ public final class BatchBody {
         Enums.getIfPresent(WriteItem.Kind.class, type.toUpperCase(Locale.ROOT))
             .or(WriteItem.Kind.UNRECOGNIZED);
     if (kind == WriteItem.Kind.UNRECOGNIZED) {
-      throw badRequest("An operationType must be Create, Upsert, Replace, Read, Delete or Patch.");
+      throw unknownOperation();
     }
     return write.setKind(kind);
+  }
+
+  static OrreryException unknownOperation() {
+    return badRequest("An operationType must be Create, Upsert, Replace, Read, Delete or Patch.");
   }
 }

@@ -46,6 +46,11 @@ public final class ResourceIds {
     return text(ByteBuffer.allocate(3).put((byte) (owner >> 16)).putShort((short) owner));
   }
 
+  /** Takes a rid as direct mode carries it. */
+  public static String fromBytes(byte[] rid) {
+    return text(ByteBuffer.wrap(rid));
+  }
+
   /** Tells whether the path segment after "dbs" is a rid rather than a name. */
   public static boolean isDatabase(String segment) {
     return segment.length() == 8 && segment.endsWith("==") && bytes(segment).length > 0;
@@ -97,7 +102,7 @@ public final class ResourceIds {
     return new String(ascii(rid), US_ASCII);
   }
 
-  @SuppressWarnings("ByteBufferBackingArray") // Each buffer is allocated here, and is full.
+  @SuppressWarnings("ByteBufferBackingArray") // Each buffer is made here, and is full.
   private static byte[] ascii(ByteBuffer rid) {
     byte[] ascii = Base64.getEncoder().encode(rid.array());
     for (int i = 0; i < ascii.length; i++) {

@@ -10,8 +10,13 @@ import java.util.function.UnaryOperator;
 
 /** The account resource, from which an SDK learns the regions and the default consistency. */
 final class AccountJson {
+  /** Tells an SDK in direct mode how many answers to compare, not how many replicas there are. */
   private static final String REPLICATION =
-      "{\"asyncReplication\":false,\"minReplicaSetSize\":3,\"maxReplicasetSize\":4}";
+      new JsonText()
+          .json("asyncReplication", "false")
+          .number("minReplicaSetSize", Addresses.QUORUM)
+          .number("maxReplicasetSize", Addresses.QUORUM)
+          .toString();
 
   /** The .NET SDK does not start unless this holds something. */
   private static final String QUERY_ENGINE = "{\"maxSqlQueryInputLength\":524288}";

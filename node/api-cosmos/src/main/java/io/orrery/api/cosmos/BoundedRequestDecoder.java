@@ -13,7 +13,7 @@ import java.util.List;
 
 /** Decodes HTTP within the limits on a request's head, and knows how long one has been arriving. */
 final class BoundedRequestDecoder extends HttpRequestDecoder {
-  private static final int USUAL_HEAD_BYTES = 8 << 10;
+  static final int USUAL_HEAD_BYTES = 8 << 10;
 
   private final Admission.Seat seat;
   private boolean arriving;

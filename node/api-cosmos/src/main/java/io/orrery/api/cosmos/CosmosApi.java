@@ -53,6 +53,9 @@ public final class CosmosApi {
   public void serve(ChannelPipeline pipeline, boolean secure) {
     Admission.Seat seat = pipeline.channel().attr(SEAT).get();
     BoundedRequestDecoder decoder = new BoundedRequestDecoder(seat);
+    if (secure) {
+      pipeline.addLast(new RntbdSwitch(this, seat));
+    }
     pipeline.addLast(
         new IdleStateHandler((int) Limits.IDLE_CONNECTION.toSeconds(), 0, 0),
         decoder,

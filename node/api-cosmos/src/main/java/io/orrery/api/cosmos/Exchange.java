@@ -21,7 +21,10 @@ import io.orrery.proto.api.Response;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** One HTTP request, from its head to its answer. A body is kept only if its head was accepted. */
+/**
+ * One request, over HTTP or RNTBD, from its head to its answer. A body is kept only if its head was
+ * accepted.
+ */
 final class Exchange {
   private static final String HEALTH_PATH = "/_health";
 
@@ -33,9 +36,10 @@ final class Exchange {
   private final HttpRequest head;
   private final Admission.Seat seat;
 
-  /** Null for a health check, and when the head was refused. */
+  /** Null for a health check, a request for addresses, and when the head was refused. */
   private @Nullable RestRequest request;
 
+  private @Nullable Addresses addresses;
   private @Nullable OrreryException refusal;
   private ByteString body = ByteString.EMPTY;
   private long bodyBytes;
@@ -55,7 +59,7 @@ final class Exchange {
       checkDecoded(head);
       if (!isHealthCheck()) {
         api.checkTransport(secure);
-        request = api.authenticate(head);
+        accept(head);
         seat.claim();
       }
       checkSize(HttpUtil.getContentLength(head, 0L));
@@ -122,6 +126,9 @@ final class Exchange {
     if (refusal != null) {
       return CompletableFuture.completedFuture(refusal.toResponse());
     }
+    if (addresses != null) {
+      return CompletableFuture.completedFuture(addresses.toResponse());
+    }
     try {
       return request == null ? api.health() : api.execute(request, body, secure);
     } catch (OrreryException e) {
@@ -134,7 +141,7 @@ final class Exchange {
     FullHttpResponse http =
         request == null
             ? RestResponses.plain(response, allocator)
-            : RestResponses.of(request, response, allocator);
+            : RestResponses.of(request, body, response, allocator);
     http.headers().add(Headers.ACTIVITY_ID, RestResponses.activityId(head.headers()));
     if (!keepAlive || !head.protocolVersion().isKeepAliveDefault()) {
       http.headers().add(HttpHeaderNames.CONNECTION, keepAlive ? "keep-alive" : "close");
@@ -143,6 +150,15 @@ final class Exchange {
       http.content().clear();
     }
     return http;
+  }
+
+  private void accept(HttpRequest head) {
+    if (Addresses.areAskedBy(head)) {
+      addresses = Addresses.parse(head);
+      api.authenticate(addresses.signed());
+    } else {
+      request = api.authenticate(head);
+    }
   }
 
   private boolean isHealthCheck() {
@@ -155,6 +171,9 @@ final class Exchange {
     Throwable failure = message.decoderResult().cause();
     if (failure == null) {
       return;
+    }
+    if (failure instanceof OrreryException untranslatable) {
+      throw untranslatable;
     }
     keepAlive = false;
     received = true;

@@ -9,6 +9,7 @@ import io.orrery.proto.KeySignature;
 final class Headers {
   static final AsciiString ACTIVITY_ID = cached("x-ms-activity-id");
   static final AsciiString ALLOW_TENTATIVE = cached("x-ms-cosmos-allow-tentative-writes");
+  static final AsciiString ADDRESSED_RANGE = cached("x-orrery-addressed-range");
   static final AsciiString AUTOSCALE = cached("x-ms-cosmos-offer-autopilot-settings");
   static final AsciiString CONSISTENCY = cached("x-ms-consistency-level");
   static final AsciiString CONTINUATION = cached("x-ms-continuation");

@@ -100,8 +100,6 @@ record ResourcePath(List<String> segments, ResourceKind kind, boolean byRid) {
 
   private static OrreryException notServed(String segment) {
     return switch (segment) {
-      case "addresses" -> unsupported("direct mode: set the client to gateway mode");
-
       case "attachments", "media" -> unsupported("attachments");
       case "clientencryptionkeys" -> unsupported("client encryption keys");
 

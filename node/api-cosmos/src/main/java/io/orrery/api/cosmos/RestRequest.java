@@ -155,6 +155,7 @@ record RestRequest(HttpRequest http, ResourcePath path, Principal principal) {
         .setContainer(path.container())
         .setUser(path.user())
         .setByRid(path.byRid())
+        .setAddressedRangeId(header(Headers.ADDRESSED_RANGE))
         .setIntendedContainerRid(header(Headers.INTENDED_CONTAINER));
   }
 

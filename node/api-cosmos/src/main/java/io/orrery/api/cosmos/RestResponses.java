@@ -16,6 +16,7 @@ import io.netty.handler.codec.http.HttpVersion;
 import io.netty.util.AsciiString;
 import io.orrery.engine.QueryReports;
 import io.orrery.model.Charges;
+import io.orrery.model.HybridRowBatch;
 import io.orrery.model.JsonText;
 import io.orrery.model.PercentEncoding;
 import io.orrery.proto.api.QueryReport;
@@ -30,7 +31,8 @@ final class RestResponses {
   private RestResponses() {}
 
   /** The answer to a request that reached the engine. */
-  static FullHttpResponse of(RestRequest request, Response response, ByteBufAllocator allocator) {
+  static FullHttpResponse of(
+      RestRequest request, ByteString asked, Response response, ByteBufAllocator allocator) {
     FullHttpResponse http;
     boolean reads = request.isRead() || request.isQuery();
     boolean found = reads && response.getStatus() == 200;
@@ -39,6 +41,11 @@ final class RestResponses {
     } else if (found && request.path().isFeed() && !request.flag(Headers.IS_QUERY_PLAN)) {
       http = http(200, feed(request.path().kind(), response, allocator));
       http.headers().addInt(Headers.ITEM_COUNT, response.getItemsCount());
+    } else if (response.getResultsCount() > 0 && HybridRowBatch.isFormOf(asked)) {
+      http =
+          http(
+              response.getStatus(),
+              buffer(HybridRowBatch.render(response.getResultsList()), allocator));
     } else if (response.getResultsCount() > 0) {
       http = http(response.getStatus(), results(response, allocator));
     } else {
@@ -76,12 +83,7 @@ final class RestResponses {
   /** An answer that is the same whatever was asked: an error, or a body. */
   static FullHttpResponse plain(Response response, ByteBufAllocator allocator) {
     ByteString body = response.getStatus() >= 400 ? error(response) : response.getBody();
-    FullHttpResponse http =
-        http(
-            response.getStatus(),
-            body.isEmpty()
-                ? Unpooled.EMPTY_BUFFER
-                : allocator.ioBuffer(body.size()).writeBytes(body.asReadOnlyByteBuffer()));
+    FullHttpResponse http = http(response.getStatus(), buffer(body, allocator));
     if (response.getSubStatus() != 0) {
       http.headers().addInt(Headers.SUB_STATUS, response.getSubStatus());
     }
@@ -112,6 +114,12 @@ final class RestResponses {
     if (newer || request.flag(Headers.WANTS_INDEX_METRICS)) {
       headers.add(Headers.INDEX_METRICS, QueryReports.metrics(report).indexUtilization(newer));
     }
+  }
+
+  private static ByteBuf buffer(ByteString body, ByteBufAllocator allocator) {
+    return body.isEmpty()
+        ? Unpooled.EMPTY_BUFFER
+        : allocator.ioBuffer(body.size()).writeBytes(body.asReadOnlyByteBuffer());
   }
 
   private static FullHttpResponse http(int status, ByteBuf content) {

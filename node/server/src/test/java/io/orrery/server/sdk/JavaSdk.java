@@ -38,6 +38,9 @@ final class JavaSdk implements AutoCloseable {
   private static final String TRUST_STORE = "javax.net.ssl.trustStore";
   private static final String TRUST_STORE_PASSWORD = "javax.net.ssl.trustStorePassword";
 
+  /** Set while {@link JavaSdkGatewayTest} runs the suites again. */
+  static boolean gatewayMode;
+
   private final TestAccount account;
   private final List<Runnable> closers = new ArrayList<>();
 
@@ -75,7 +78,14 @@ final class JavaSdk implements AutoCloseable {
   }
 
   private CosmosClientBuilder builder() {
-    return new CosmosClientBuilder().endpoint(account.endpoint()).key(account.key()).gatewayMode();
+    CosmosClientBuilder defaults =
+        new CosmosClientBuilder().endpoint(account.endpoint()).key(account.key());
+    return gatewayMode ? defaults.gatewayMode() : defaults;
+  }
+
+  /** The header that names the region that answered. */
+  static String regionHeader() {
+    return gatewayMode ? "x-orrery-region" : "x-ms-database-account-id";
   }
 
   /** Creates a container whose partition key is /id. */

@@ -2,6 +2,7 @@ package io.orrery.server.sdk;
 
 import static io.orrery.server.sdk.JavaSdk.create;
 import static io.orrery.server.sdk.WriteLoad.PATIENCE;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -19,10 +20,14 @@ import com.azure.cosmos.models.PartitionKeyDefinition;
 import com.azure.cosmos.models.PartitionKeyDefinitionVersion;
 import com.azure.cosmos.models.PartitionKind;
 import com.fasterxml.jackson.databind.JsonNode;
+import io.orrery.model.PartitionKeys;
+import io.orrery.proto.EffectiveKeys;
+import io.orrery.proto.api.KeyScheme;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.List;
 import java.util.function.Function;
 import org.junit.jupiter.api.AfterAll;
@@ -154,7 +159,11 @@ class JavaSdkChangeFeedTest {
                     .setVersion(PartitionKeyDefinitionVersion.V2)
                     .setPaths(List.of("/k", "/id"))),
             1);
-    FeedRange prefix = FeedRange.forLogicalPartition(new PartitionKeyBuilder().add("x").build());
+    // In direct mode the SDK itself refuses a prefix as a key, so it is given as a range of hashes.
+    FeedRange prefix =
+        JavaSdk.gatewayMode
+            ? FeedRange.forLogicalPartition(new PartitionKeyBuilder().add("x").build())
+            : hashesOf("x");
     FeedReader allVersions = FeedReader.allVersionsFromNow(tree, prefix);
     tree.createItem(new Note("a", "x", 1));
     tree.createItem(new Note("b", "y", 1));
@@ -162,6 +171,14 @@ class JavaSdkChangeFeedTest {
 
     assertThat(FeedReader.fromBeginning(tree, prefix).read()).containsExactly("a=1", "c=1");
     assertThat(allVersions.read()).containsExactly("create a=1", "create c=1");
+  }
+
+  private static FeedRange hashesOf(String prefix) {
+    String start =
+        EffectiveKeys.toHex(
+            EffectiveKeys.of(KeyScheme.MULTI_HASH, PartitionKeys.fromJson("[\"" + prefix + "\"]")));
+    String range = "{\"Range\":{\"min\":\"%s\",\"max\":\"%sFF\"}}".formatted(start, start);
+    return FeedRange.fromString(Base64.getUrlEncoder().encodeToString(range.getBytes(UTF_8)));
   }
 
   @Test

@@ -211,6 +211,6 @@ class JavaSdkProcessorTest {
         CosmosChangeFeedRequestOptions.createForProcessingFromBeginning(FeedRange.forFullRange());
     assertThat(europe.queryChangeFeed(fromStart, JsonNode.class).iterableByPage())
         .flatMap(page -> page.getResponseHeaders().entrySet())
-        .contains(Map.entry("x-orrery-region", "europe"));
+        .contains(Map.entry(JavaSdk.regionHeader(), "europe"));
   }
 }

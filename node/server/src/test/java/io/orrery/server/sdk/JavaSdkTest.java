@@ -8,7 +8,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.azure.cosmos.CosmosClient;
-import com.azure.cosmos.CosmosClientBuilder;
 import com.azure.cosmos.CosmosContainer;
 import com.azure.cosmos.CosmosDatabase;
 import com.azure.cosmos.implementation.routing.PartitionKeyInternalHelper;
@@ -195,11 +194,17 @@ class JavaSdkTest {
   }
 
   @Test
-  void whatIsNotSupportedIsRefusedByName() {
-    CosmosContainer direct =
-        JavaSdk.container(sdk.client(CosmosClientBuilder::directMode), "notes");
+  void usesTheModeThatTheSuiteIsRunIn() {
+    String diagnostics = notes.upsertItem(Note.of("mode", 1)).getDiagnostics().toString();
 
-    assertUnsupported("direct mode", () -> read(direct, "a"));
+    assertThat(diagnostics.contains("rntbd://localhost:")).isEqualTo(!JavaSdk.gatewayMode);
+  }
+
+  @Test
+  void whatIsNotSupportedIsRefusedByName() {
+    assertUnsupported(
+        "client encryption keys",
+        () -> client.getDatabase(JavaSdk.DATABASE).readAllClientEncryptionKeys().stream().count());
     assertThat(readStatus(notes, "a")).isEqualTo(404);
   }
 

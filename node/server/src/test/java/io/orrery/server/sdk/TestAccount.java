@@ -41,6 +41,11 @@ final class TestAccount implements AutoCloseable {
     return new TestAccount(LocalOptions.in(folder).regions("west").unthrottled());
   }
 
+  static TestAccount oneStrongNode(Path folder) throws Exception {
+    return new TestAccount(
+        LocalOptions.in(folder).regions("west").consistency(ConsistencyLevel.STRONG).unthrottled());
+  }
+
   static TestAccount throttled(Path folder) throws Exception {
     return new TestAccount(LocalOptions.in(folder).regions("west"));
   }

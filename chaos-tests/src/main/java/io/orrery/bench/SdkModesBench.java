@@ -1,0 +1,59 @@
+package io.orrery.bench;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.orrery.chaos.cluster.ProcessCluster;
+import io.orrery.chaos.store.SdkJvm;
+import io.orrery.client.Capacity;
+import io.orrery.client.ClusterFile;
+import io.orrery.client.ContainerSpec;
+import io.orrery.client.OrreryClient;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * Compares direct mode with gateway mode through the official Java SDK, which runs as {@link
+ * SdkModesLoad}.
+ *
+ * @param duration how long each workload is measured in each mode
+ */
+public record SdkModesBench(int concurrency, Duration warmup, Duration duration) {
+  static final String DATABASE = "bench";
+  static final String CONTAINER = "modes";
+
+  /** One workload in one mode. */
+  public record Figure(
+      String workload, String mode, long opsPerSecond, double p50Millis, double p99Millis) {}
+
+  /** The folder holds the cluster's cluster.json. */
+  public List<Figure> run(ClusterFile cluster, Path folder)
+      throws IOException, InterruptedException {
+    try (OrreryClient client = OrreryClient.builder(cluster).build()) {
+      client.createDatabase(DATABASE).execute();
+      client
+          .database(DATABASE)
+          .createContainer(
+              ContainerSpec.of(CONTAINER, Documents.KEY_PATH).withCapacity(Capacity.SERVERLESS))
+          .execute();
+    }
+    SdkJvm jvm = new SdkJvm(cluster, ProcessCluster.home(), folder);
+    Process load =
+        jvm.start(
+            List.of("-XX:+UseParallelGC", "-Xmx1g"),
+            "io.orrery.bench.SdkModesLoad",
+            Integer.toString(concurrency),
+            warmup.toString(),
+            duration.toString());
+    try {
+      byte[] report = load.getInputStream().readAllBytes();
+      if (load.waitFor() != 0) {
+        throw new IOException("The SDK failed: " + Files.readString(jvm.log()).strip());
+      }
+      return List.of(new ObjectMapper().readValue(report, Figure[].class));
+    } finally {
+      load.destroyForcibly();
+    }
+  }
+}
