@@ -70,6 +70,11 @@ final class LeaderLog {
     return applied.getCopyId() != 0 || stepsApplied < lastCopyStep;
   }
 
+  /** Whether the store shows, or is about to show, a write that awaits its verdict. */
+  boolean hasTentative() {
+    return Outboxes.backlog(applied) > 0 || Outboxes.backlog(tail) > 0;
+  }
+
   boolean idle() {
     return stepsApplied == stepsAdded;
   }

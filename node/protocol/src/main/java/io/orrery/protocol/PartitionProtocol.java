@@ -128,7 +128,7 @@ public final class PartitionProtocol {
   public Redirect admitRetry() {
     Redirect role = admitWriter();
     // The region's own tentative writes come first.
-    return role == Redirect.NONE && hasBacklog() ? Redirect.BUSY : role;
+    return role == Redirect.NONE && log.hasTentative() ? Redirect.BUSY : role;
   }
 
   private Redirect admitWriter() {
@@ -276,10 +276,6 @@ public final class PartitionProtocol {
 
   @Nullable Writer writer() {
     return writer;
-  }
-
-  private boolean hasBacklog() {
-    return Outboxes.backlog(log.tail()) + Outboxes.backlog(log.applied()) > 0;
   }
 
   /** A sealed partition serves nothing either: for all it knows, its halves take writes already. */

@@ -314,8 +314,7 @@ final class Shipper {
   private void startCopy(ReplicaState theirs) {
     needsCopy = true;
     // Nor may the copy show this region's own tentative writes.
-    if (writer.mayBePromoted(region)
-        || Outboxes.backlog(log.applied()) + Outboxes.backlog(log.tail()) > 0) {
+    if (writer.mayBePromoted(region) || log.hasTentative()) {
       enter(Phase.PROBING);
       return;
     }

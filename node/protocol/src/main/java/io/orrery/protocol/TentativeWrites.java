@@ -118,7 +118,7 @@ public final class TentativeWrites {
 
   /** Whether the region has stopped taking them, but the hub has yet to decide some. */
   boolean draining() {
-    return Outboxes.backlog(log.tail()) > 0 && origin(protocol.topology()) == 0;
+    return log.hasTentative() && origin(protocol.topology()) == 0;
   }
 
   void onMessage(String from, RegionMessage message) {

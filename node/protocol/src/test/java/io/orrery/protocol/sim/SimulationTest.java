@@ -2,6 +2,7 @@ package io.orrery.protocol.sim;
 
 import static io.orrery.protocol.sim.Scheduler.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 
 import io.orrery.protocol.sim.Coverage.Path;
 import org.junit.jupiter.api.Test;
@@ -33,6 +34,12 @@ class SimulationTest {
         assertThat(coverage.count(path)).as("%s", path).isGreaterThan(count / 100);
       }
     }
+  }
+
+  /** Strong was promised while a region's last verdicts were logged but not yet applied. */
+  @Test
+  void aRegionIsNotSettledBeforeItsLastVerdictIsApplied() {
+    assertThatCode(() -> run(1405, new Coverage())).doesNotThrowAnyException();
   }
 
   @Test
