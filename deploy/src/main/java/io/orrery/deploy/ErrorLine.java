@@ -31,6 +31,9 @@ final class ErrorLine {
       // Only the first word is repeated: what follows a misspelled option may be a key.
       problem = describeUnknown(unmatched.get(0).replaceFirst("=.*", ""), command);
     }
+    if (problem.equals("Missing required subcommand") && command.getParent() != null) {
+      problem = "Expected one of " + String.join(", ", command.getSubcommands().keySet());
+    }
     print(command, problem + " (see '" + command.getCommandSpec().qualifiedName() + " --help')");
     return ExitCode.USAGE;
   }

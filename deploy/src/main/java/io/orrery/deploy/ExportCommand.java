@@ -89,7 +89,7 @@ final class ExportCommand implements Callable<Integer> {
         format != null ? format : FileFormat.byName(target).orElse(FileFormat.JSONL);
     OutputFile output = new OutputFile(target, overwrite);
     scratch.stopFirst(output);
-    if (chosen == FileFormat.CSV) {
+    if (chosen.isTable()) {
       // Without a byte order mark, Excel does not read UTF-8.
       output.writer().write('\uFEFF');
     }

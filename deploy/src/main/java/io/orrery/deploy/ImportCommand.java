@@ -78,7 +78,7 @@ final class ImportCommand implements Callable<Integer> {
       names = "--encoding",
       paramLabel = "NAME",
       description = "Such as windows-1252 (default: UTF-8, or what a byte order mark says).")
-  @Nullable Charset encoding;
+  @Nullable String encoding;
 
   @Option(
       names = "--array",
@@ -143,7 +143,7 @@ final class ImportCommand implements Callable<Integer> {
         "--decimal is a comma or a point");
     return new ImportOptions(
         format,
-        encoding,
+        charset(),
         array,
         new ImportOptions.Csv(
             between == null ? null : between.charAt(0), headerLine, decimalMark, types),
@@ -151,6 +151,14 @@ final class ImportCommand implements Callable<Integer> {
         join.paths,
         join.separator,
         keepLast);
+  }
+
+  private @Nullable Charset charset() {
+    try {
+      return encoding == null ? null : Charset.forName(encoding);
+    } catch (IllegalArgumentException e) {
+      throw new ParameterException(spec.commandLine(), "There is no encoding named " + encoding, e);
+    }
   }
 
   private void checkUsage(boolean correct, String problem) {

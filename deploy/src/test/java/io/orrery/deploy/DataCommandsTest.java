@@ -110,7 +110,7 @@ class DataCommandsTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"a.json", "a.jsonl.gz", "a.csv"})
+  @ValueSource(strings = {"a.json", "a.jsonl.gz", "a.csv", "a.tsv"})
   void importingAnExportGivesTheSameItems(String name) {
     Path file = folder.resolve(name);
 

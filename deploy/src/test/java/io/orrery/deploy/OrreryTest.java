@@ -41,6 +41,11 @@ class OrreryTest {
   }
 
   @Test
+  void aGroupOfCommandsListsThem() {
+    assertThat(CommandRun.of("item").err()).contains("Expected one of create, list, show, delete");
+  }
+
+  @Test
   void everyExampleParses() {
     CommandLine orrery = Orrery.commandLine();
     Pattern word = Pattern.compile("'([^']*)'|\\S+");

@@ -53,13 +53,13 @@ final class CsvTable implements Closeable {
     rows++;
   }
 
-  void write(Writer out, Progress progress) throws IOException {
+  void write(Writer out, char delimiter, Progress progress) throws IOException {
     spool.close();
     if (columns.isEmpty()) {
       columns.put("id", new TableColumn("id"));
     }
     CsvGenerator csv = CSV.createGenerator(out);
-    csv.setSchema(CsvSchema.emptySchema().withLineSeparator("\r\n"));
+    csv.setSchema(CsvSchema.emptySchema().withColumnSeparator(delimiter).withLineSeparator("\r\n"));
     csv.writeStartArray();
     for (TableColumn column : columns.values()) {
       csv.writeString(column.heading().cell());

@@ -40,10 +40,10 @@ public final class Exporter {
         forEach(row -> out.append(rows == 0 ? "[\n" : ",\n").append(row.toStringUtf8()));
         out.append(rows == 0 ? "[]\n" : "\n]\n");
       }
-      case CSV -> {
+      case CSV, TSV -> {
         try (CsvTable table = new CsvTable(scratch.resolve("rows"))) {
           forEach(table::add);
-          table.write(out, new Progress(log, "Wrote"));
+          table.write(out, format == FileFormat.TSV ? '\t' : ',', new Progress(log, "Wrote"));
         }
       }
     }

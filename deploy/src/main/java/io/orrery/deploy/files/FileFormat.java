@@ -9,7 +9,13 @@ import java.util.Optional;
 public enum FileFormat {
   JSON,
   JSONL,
-  CSV;
+  CSV,
+  /** CSV that is written with tabs. */
+  TSV;
+
+  public boolean isTable() {
+    return this == CSV || this == TSV;
+  }
 
   /** Goes by the extension, or by the one before {@code .gz}. */
   public static Optional<FileFormat> byName(Path file) {
@@ -17,7 +23,8 @@ public enum FileFormat {
     return switch (Files.getFileExtension(name)) {
       case "json", "geojson" -> Optional.of(JSON);
       case "jsonl", "ndjson" -> Optional.of(JSONL);
-      case "csv", "tsv", "tab" -> Optional.of(CSV);
+      case "csv" -> Optional.of(CSV);
+      case "tsv", "tab" -> Optional.of(TSV);
       default -> Optional.empty();
     };
   }

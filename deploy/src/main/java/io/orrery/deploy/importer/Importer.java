@@ -96,7 +96,7 @@ public final class Importer {
             ? options.format()
             : FileFormat.byName(name).orElse(input.formatByContent());
     boolean derivesIds = options.idPaths().isEmpty();
-    if (format == FileFormat.CSV) {
+    if (format.isTable()) {
       if (options.array() != null) {
         throw new ImportException("--array is for JSON, and this is read as CSV; see --format.");
       }
