@@ -54,6 +54,14 @@
         <type>pom</type>
         <scope>import</scope>
       </dependency>
+      <!-- The Java Cosmos SDK is built on this minor version. -->
+      <dependency>
+        <groupId>io.micrometer</groupId>
+        <artifactId>micrometer-bom</artifactId>
+        <version>1.15.12</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
       <dependency>
         <groupId>io.netty</groupId>
         <artifactId>netty-bom</artifactId>

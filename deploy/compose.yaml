@@ -141,7 +141,33 @@ services:
     environment: {<<: *region, ORRERY_NAME: europe-3}
     volumes: ["europe-3:/var/lib/orrery", "secrets:/run/orrery:ro"]
 
+  # COMPOSE_PROFILES=monitoring deploy/compose-up
+  prometheus:
+    profiles: [monitoring]
+    image: prom/prometheus:v3.5.0
+    command: [--config.file=/etc/prometheus/prometheus.yaml, --storage.tsdb.path=/prometheus]
+    volumes: ["./monitoring:/etc/prometheus:ro", "prometheus:/prometheus"]
+    ports: ["127.0.0.1:${ORRERY_PROMETHEUS_PORT:-9090}:9090"]
+    cap_drop: [ALL]
+    security_opt: ["no-new-privileges:true"]
+  grafana:
+    profiles: [monitoring]
+    image: grafana/grafana:12.1.0
+    # Anyone on this machine may look, and there is no account to guess the password of.
+    environment:
+      GF_AUTH_ANONYMOUS_ENABLED: "true"
+      GF_AUTH_DISABLE_LOGIN_FORM: "true"
+      GF_SECURITY_DISABLE_INITIAL_ADMIN_CREATION: "true"
+      GF_ANALYTICS_REPORTING_ENABLED: "false"
+      GF_ANALYTICS_CHECK_FOR_UPDATES: "false"
+      GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH: /etc/grafana/provisioning/dashboards/orrery.json
+    volumes: ["./monitoring/grafana:/etc/grafana/provisioning:ro"]
+    ports: ["127.0.0.1:${ORRERY_GRAFANA_PORT:-3000}:3000"]
+    cap_drop: [ALL]
+    security_opt: ["no-new-privileges:true"]
+
 volumes:
+  prometheus:
   secrets:
   west-1:
   west-2:

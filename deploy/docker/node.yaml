@@ -22,6 +22,11 @@ peers:
 clients:
   bind: 0.0.0.0
 
+# Not published: only the cluster's own network reaches it.
+monitoring:
+  bind: 0.0.0.0
+  port: 9400
+
 endpoints:
   account: {host: account-gateway, port: 8081}
   west: {host: west-gateway, port: 8081}

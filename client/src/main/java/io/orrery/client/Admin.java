@@ -10,6 +10,7 @@ import io.orrery.proto.api.Failover;
 import io.orrery.proto.api.Fault;
 import io.orrery.proto.api.KeyReport;
 import io.orrery.proto.api.KeySlot;
+import io.orrery.proto.api.NodeDiagnostics;
 import io.orrery.proto.api.Nothing;
 import io.orrery.proto.api.PartitionDigests;
 import io.orrery.proto.api.PartitionUsage;
@@ -128,6 +129,20 @@ public final class Admin {
         Call.Kind.ADMIN_READ,
         Request.newBuilder().setAdmin(AdminRequest.newBuilder().setReadAudit(read)),
         response -> response.getAdmin().getAudit());
+  }
+
+  /** Each node's slow and costly operations, its queries by shape, and what its process holds. */
+  public Operation<List<NodeDiagnostics>> diagnostics() {
+    return new Operation<>(
+        transport,
+        Call.Kind.LOOKUP,
+        Request.newBuilder().setAdmin(AdminRequest.newBuilder().setDiagnostics(NOTHING)),
+        response -> response.getAdmin().getDiagnosticsList());
+  }
+
+  /** The steps that {@code orrery backup} and {@code orrery restore} are made of. */
+  public BackupCalls backups() {
+    return new BackupCalls(transport);
   }
 
   /** Injects a simulated fault, and yields all that are then in force. */

@@ -72,6 +72,12 @@ final class UpCommand implements Callable<Integer> {
           "The account endpoint's (default: ${DEFAULT-VALUE}). The 99 above it may be used too.")
   int port = LocalOptions.DEFAULT_PORT;
 
+  @Option(
+      names = "--monitoring-port",
+      paramLabel = "PORT",
+      description = "Serve Prometheus metrics and health checks there, without a key or TLS.")
+  @Nullable Integer monitoringPort;
+
   @Mixin SecretOptions secrets;
 
   @Option(names = "--insecure-http", description = "Serve plain HTTP as well as TLS.")
@@ -156,6 +162,9 @@ final class UpCommand implements Callable<Integer> {
     }
     if (nodes != null) {
       options.nodes(nodes);
+    }
+    if (monitoringPort != null) {
+      options.monitoringPort(monitoringPort);
     }
     secrets.key().ifPresent(options::key);
     if (memory != null) {

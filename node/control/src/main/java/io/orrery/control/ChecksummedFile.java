@@ -10,11 +10,11 @@ import java.util.Arrays;
 import java.util.Optional;
 
 /** A file that holds one record, followed by its checksum. */
-final class ChecksummedFile {
+public final class ChecksummedFile {
   private ChecksummedFile() {}
 
   /** Leaves the old record or the new, whole. */
-  static void write(Path file, byte[] record) throws IOException {
+  public static void write(Path file, byte[] record) throws IOException {
     Folders.replace(
         file,
         ByteBuffer.allocate(record.length + Integer.BYTES)
@@ -24,7 +24,7 @@ final class ChecksummedFile {
   }
 
   /** Empty if the file is damaged. */
-  static Optional<byte[]> read(Path file) throws IOException {
+  public static Optional<byte[]> read(Path file) throws IOException {
     byte[] bytes = Files.readAllBytes(file);
     byte[] record = Arrays.copyOf(bytes, Math.max(0, bytes.length - Integer.BYTES));
     return record.length > 0 && checksum(record) == ByteBuffer.wrap(bytes).getInt(record.length)

@@ -151,6 +151,11 @@ public final class ControlAgent implements AutoCloseable {
     return keeper.partitions().get(partition);
   }
 
+  /** It reads the disk. */
+  public Census census() {
+    return keeper.census();
+  }
+
   public void countLostSession() {
     lostSessions.increment();
   }

@@ -265,6 +265,8 @@ final class ControlLeader {
           .permission(request.getTarget(), request.getPermission());
     } else if (request.getAdmin().hasSetKey()) {
       KeyChanges.set(request.getAdmin().getSetKey(), catalog, draft, context.clock().millis());
+    } else if (request.getAdmin().hasFinishRestore()) {
+      resources.finishRestore(request.getTarget());
     } else if (request.hasScript()) {
       resources.script(request.getTarget(), request.getScript());
     } else if (request.hasAdmin() && !request.getAdmin().hasStatus()) {

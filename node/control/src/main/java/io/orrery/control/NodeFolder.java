@@ -66,6 +66,14 @@ final class NodeFolder {
     return replicas.resolve(Long.toString(serial));
   }
 
+  Path replicas() {
+    return replicas;
+  }
+
+  Path deleted() {
+    return replicas.resolveSibling("deleted");
+  }
+
   List<Long> serialsOnDisk() throws IOException {
     return Folders.list(replicas).stream()
         .map(path -> Longs.tryParse(path.getFileName().toString()))

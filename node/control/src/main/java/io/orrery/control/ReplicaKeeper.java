@@ -3,6 +3,8 @@ package io.orrery.control;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Throwables;
+import io.orrery.proto.catalog.Container;
+import io.orrery.proto.catalog.Database;
 import io.orrery.proto.catalog.NodeInfo;
 import io.orrery.proto.catalog.Partition;
 import io.orrery.proto.catalog.Replica;
@@ -29,6 +31,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -60,6 +63,7 @@ final class ReplicaKeeper {
   private final NodeFolder folder;
   private final ControlContext control;
   private final PartitionContext partitions;
+  private final DeletedContainers deleted;
   private final Map<Long, HostedReplica> open = new ConcurrentHashMap<>();
   private final Map<Long, CompletableFuture<Void>> closing = new HashMap<>();
   private final Map<Long, Trouble> troubles = new HashMap<>();
@@ -68,13 +72,16 @@ final class ReplicaKeeper {
   private volatile @Nullable ControlReplica voter;
   private volatile boolean complete;
   private Map<Long, Assignment> assigned = Map.of();
-  private long assignedVersion;
+
+  private Catalog reconciled = Catalog.EMPTY;
   private long sweptVersion;
 
-  ReplicaKeeper(NodeFolder folder, ControlContext control, PartitionContext partitions) {
+  ReplicaKeeper(NodeFolder folder, ControlContext control, PartitionContext partitions)
+      throws IOException {
     this.folder = folder;
     this.control = control;
     this.partitions = partitions;
+    deleted = new DeletedContainers(folder.deleted(), control);
   }
 
   Map<Long, PartitionReplica> partitions() {
@@ -106,6 +113,11 @@ final class ReplicaKeeper {
     return complete;
   }
 
+  /** It reads the disk. */
+  Census census() {
+    return Census.take(byPartition.values(), lost.size(), folder, deleted.bytes(), control.raft());
+  }
+
   void tick() {
     open.values().forEach(HostedReplica::tick);
   }
@@ -115,9 +127,11 @@ final class ReplicaKeeper {
   }
 
   void reconcile(Catalog catalog) throws IOException {
-    if (catalog.version() != assignedVersion) {
+    if (catalog.version() != reconciled.version()) {
+      Map<Long, Assignment> before = assigned;
       assigned = assignments(catalog);
-      assignedVersion = catalog.version();
+      keepDeleted(before, catalog);
+      reconciled = catalog;
       lost.retainAll(assigned.keySet());
       troubles.keySet().retainAll(assigned.keySet());
       publish();
@@ -132,15 +146,17 @@ final class ReplicaKeeper {
     }
     complete = open.size() + lost.size() >= assigned.size();
     sweep(catalog);
+    deleted.sweep(sweptVersion);
     folder.save(catalog, createdThrough);
   }
 
   void close() {
     assigned = Map.of();
     publish();
-    open.forEach(this::startClosing);
+    open.forEach((serial, replica) -> startClosing(serial, replica::close));
     closing.values().forEach(CompletableFuture::join);
     open.clear();
+    deleted.close();
   }
 
   private Map<Long, Assignment> assignments(Catalog catalog) {
@@ -163,15 +179,39 @@ final class ReplicaKeeper {
   }
 
   // Ratis takes up to a second to close, which must not hold up the opening of other replicas.
-  private void startClosing(long serial, HostedReplica replica) {
+  private void startClosing(long serial, Runnable close) {
     closing.put(
         serial,
-        CompletableFuture.runAsync(replica::close, control.raft().resources().workers())
+        CompletableFuture.runAsync(close, control.raft().resources().workers())
             .exceptionally(
                 failure -> {
                   LOG.error("replica {} on {} did not close cleanly", serial, name(), failure);
                   return null;
                 }));
+  }
+
+  /** Closes the write region's replicas of deleted containers, once their data is set aside. */
+  private void keepDeleted(Map<Long, Assignment> before, Catalog catalog) {
+    Set<Integer> remaining =
+        catalog.containers().stream().map(Container::getNumber).collect(Collectors.toSet());
+    before.forEach(
+        (serial, was) -> {
+          Partition partition = was.partition();
+          if (partition != null
+              && !remaining.contains(reconciled.ownerOf(partition).getNumber())
+              && was.set().getRegion().equals(catalog.topology().getWriteRegion())
+              && open.remove(serial) instanceof PartitionReplica replica) {
+            Container container = reconciled.ownerOf(partition);
+            Database database = reconciled.databaseOf(container);
+            startClosing(
+                serial,
+                () -> {
+                  try (replica) {
+                    deleted.keep(database, container, partition.getId(), replica.store());
+                  }
+                });
+          }
+        });
   }
 
   private void closeStopped() {
@@ -182,7 +222,7 @@ final class ReplicaKeeper {
       if (!assigned.containsKey(serial) || failure.isPresent()) {
         open.remove(serial);
         publish();
-        startClosing(serial, entry.getValue());
+        startClosing(serial, entry.getValue()::close);
         if (assigned.containsKey(serial)) {
           noteFailure(serial, failure.orElseThrow());
         }

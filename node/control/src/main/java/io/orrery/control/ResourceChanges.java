@@ -30,10 +30,12 @@ final class ResourceChanges {
   private final Catalog catalog;
   private final Draft draft;
   private final long timestamp;
+  private final long nowMillis;
 
   ResourceChanges(Catalog catalog, Draft draft, long nowMillis) {
     this.catalog = catalog;
     this.draft = draft;
+    this.nowMillis = nowMillis;
     this.timestamp = TimeUnit.MILLISECONDS.toSeconds(nowMillis);
   }
 
@@ -115,6 +117,33 @@ final class ResourceChanges {
     put(changed.toBuilder());
   }
 
+  void finishRestore(Target target) {
+    Container container = catalog.requireContainer(target, false);
+    if (container.getRestoresAs().isEmpty()) {
+      throw OrreryException.badRequest("The container is not being restored.");
+    }
+    requireFree(catalog.databaseOf(container), container.getRestoresAs());
+    put(
+        Containers.renamed(container, container.getRestoresAs())
+            .clearRestoresAs()
+            .setCreatedMillis(nowMillis));
+  }
+
+  /** What an unfinished restore to the same id has left is of no more use. */
+  private void beginRestore(Database database, Container.Builder container, String id) {
+    requireFree(database, Containers.renamed(container.build(), id).getId());
+    container.setRestoresAs(id);
+    catalog.containersOf(database).stream()
+        .filter(other -> other.getRestoresAs().equals(id))
+        .forEach(other -> draft.change().addDroppedContainers(other.getNumber()));
+  }
+
+  private void requireFree(Database database, String id) {
+    if (catalog.container(database, id) != null) {
+      throw OrreryException.conflict("A container with the id '" + id + "' already exists.");
+    }
+  }
+
   private void createDatabase(ResourceOperation operation) {
     String id = Databases.parseId(operation.getBody());
     Throughputs.check(operation.getThroughput());
@@ -138,15 +167,17 @@ final class ResourceChanges {
       Database database, ResourceOperation operation, Placement placement) {
     Container.Builder container = Containers.parse(operation.getBody()).toBuilder();
     Throughputs.check(operation.getThroughput());
-    if (catalog.container(database, container.getId()) != null) {
-      throw OrreryException.conflict(
-          "A container with the id '" + container.getId() + "' already exists.");
+    requireFree(database, container.getId());
+    if (!operation.getRestoresAs().isEmpty()) {
+      beginRestore(database, container, operation.getRestoresAs());
     }
     Throughput throughput =
         Throughputs.ofNewContainer(operation.getThroughput(), database.getThroughput());
     if (Throughputs.isShared(throughput)
         && catalog.containersOf(database).stream()
                 .filter(other -> Throughputs.isShared(other.getThroughput()))
+                .filter(
+                    other -> !draft.change().getDroppedContainersList().contains(other.getNumber()))
                 .count()
             >= Throughputs.MAX_SHARERS) {
       throw OrreryException.badRequest(
@@ -156,6 +187,7 @@ final class ResourceChanges {
     container
         .setNumber(Math.toIntExact(draft.newId()))
         .setDatabase(database.getNumber())
+        .setCreatedMillis(nowMillis)
         .setThroughput(throughput)
         .setPeakRequestUnits(throughput.getRequestUnits());
     List<String> bounds =

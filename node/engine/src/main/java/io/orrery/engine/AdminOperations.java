@@ -13,6 +13,7 @@ import io.orrery.proto.api.Response;
 import io.orrery.proto.catalog.Topology;
 import io.orrery.protocol.Topologies;
 import io.orrery.replication.Monotonic;
+import io.orrery.replication.NodeResources;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledExecutorService;
@@ -34,6 +35,9 @@ final class AdminOperations {
   private final UsageReport usage;
   private final KeyOperations keys;
   private final AuditLog audit;
+  private final ExportOperations exports;
+  private final RestoreOperations restores;
+  private final Diagnostics diagnostics;
   private final ScheduledExecutorService timer;
 
   AdminOperations(
@@ -41,17 +45,15 @@ final class AdminOperations {
       Routes routes,
       Router router,
       SplitOperations splits,
-      UsageReport usage,
-      KeyOperations keys,
-      AuditLog audit,
-      ScheduledExecutorService timer) {
+      Peers peers, KeyOperations keys, AuditLog audit, Diagnostics diagnostics, NodeResources shared) { this.keys = keys; this.audit = audit;
     this.splits = splits;
-    this.usage = usage;
-    this.keys = keys;
-    this.audit = audit;
+    this.diagnostics = diagnostics;
     this.agent = agent;
     this.router = router;
-    this.timer = timer;
+    timer = shared.timer();
+    usage = new UsageReport(routes, peers);
+    exports = new ExportOperations(agent, routes, new Delivery.Means(agent, peers, timer));
+    restores = new RestoreOperations(agent.link(), routes, router, shared.readers());
     faults = new FaultInjector(agent);
     verifier = new Verifier(agent, routes, router, timer);
   }
@@ -90,6 +92,11 @@ final class AdminOperations {
       case LIST_KEYS -> keys.list();
       case SET_KEY -> keys.set(request);
       case READ_AUDIT -> audit.read(admin.getReadAudit());
+      case PLAN_EXPORT -> exports.plan(request.getTarget(), admin.getPlanExport().getAtMillis());
+      case EXPORT_ITEMS -> exports.page(admin.getExportItems());
+      case RESTORE_ITEMS -> restores.write(request);
+      case FINISH_RESTORE -> restores.finish(request);
+      case DIAGNOSTICS -> diagnostics.gather();
       case KIND_NOT_SET -> throw OrreryException.badRequest("The admin request is empty.");
     };
   }

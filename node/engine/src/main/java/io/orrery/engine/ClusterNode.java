@@ -6,6 +6,8 @@ import io.orrery.control.Catalog;
 import io.orrery.control.ControlAgent;
 import io.orrery.control.Founding;
 import io.orrery.model.Keyring;
+import io.orrery.engine.monitoring.NodeReading;
+import io.orrery.engine.monitoring.RequestObserver;
 import io.orrery.model.OrreryException;
 import io.orrery.proto.api.Request;
 import io.orrery.proto.api.Response;
@@ -48,6 +50,7 @@ public final class ClusterNode implements Engine, AutoCloseable {
   private final SplitOperations splits;
   private final PartitionRoutes hosted;
   private final SharedSpending spending;
+  private final RequestObserver observer = new RequestObserver();
   private @Nullable ScheduledFuture<?> chores;
   private final String configuredKey;
   private final UserOperations users;
@@ -93,10 +96,11 @@ public final class ClusterNode implements Engine, AutoCloseable {
             routes,
             router,
             splits,
-            new UsageReport(routes, peers),
+            peers,
             new KeyOperations(agent, this::access, routes, resources),
             audit,
-            shared.timer());
+            new Diagnostics(agent, observer.costs(), shared.readers()),
+            shared);
   }
 
   /** Returns once the node listens for its peers; it joins the cluster in the background. */
@@ -118,6 +122,20 @@ public final class ClusterNode implements Engine, AutoCloseable {
 
   @Override
   public CompletableFuture<Response> execute(Request request, Entrance entrance) {
+    long startedAt = System.nanoTime();
+    return observer.watch(request, startedAt, answer(request, entrance));
+  }
+
+  /** The node's state for its metrics. It reads the disk. */
+  public NodeReading reading() {
+    return NodeReading.of(agent, observer, isReady());
+  }
+
+  public boolean isReady() {
+    return ready().isDone() && !dropsClients();
+  }
+
+  private CompletableFuture<Response> answer(Request request, Entrance entrance) {
     try {
       if (request.hasQuery()) {
         return cancellable(request, entrance);

@@ -45,7 +45,15 @@ final class ItemEvaluator implements Evaluator {
   @Override
   public boolean writes(PartitionCall call) {
     return switch (call.getOperationCase()) {
-      case WRITE, BATCH, SCRIPT, DELETE_KEY, DELETE_CONFLICT, MARK_DIGEST, PREPARE_SPLIT -> true;
+      case WRITE,
+          BATCH,
+          SCRIPT,
+          DELETE_KEY,
+          DELETE_CONFLICT,
+          MARK_DIGEST,
+          PREPARE_SPLIT,
+          RESTORE_ITEMS ->
+          true;
       default -> false;
     };
   }
@@ -155,7 +163,8 @@ final class ItemEvaluator implements Evaluator {
         || call.hasPrepareSplit()
         || call.hasIndexProgress()
         || call.hasUsage()
-        || call.getScript().hasMerge();
+        || call.getScript().hasMerge() || call.hasExportItems()
+        || call.hasRestoreItems();
   }
 
   private Commit.Builder decide(PartitionCall call, Hosted hosted, View view) {
@@ -182,6 +191,7 @@ final class ItemEvaluator implements Evaluator {
             .setFlush(true)
             .setOutcome(Outcome.newBuilder().setStatus(200).setResume(at).setStoredBytes(bytes));
       }
+      case RESTORE_ITEMS -> RestoreOperations.evaluate(call.getRestoreItems(), hosted, view);
       case MARK_DIGEST -> outcome(200).setDigest(true);
       case DELETE_CONFLICT ->
           view.applied().conflict(call.getDeleteConflict()) == null

@@ -56,8 +56,10 @@ enum Need {
 
   private static Need of(AdminRequest admin) {
     return switch (admin.getKindCase()) {
-      case STATUS, USAGE -> READ;
+      
       case LIST_KEYS, READ_AUDIT -> PRIVATE_READ;
+      case STATUS, USAGE, PLAN_EXPORT, EXPORT_ITEMS, DIAGNOSTICS -> READ;
+case RESTORE_ITEMS -> WRITE;
       default -> CONTROL;
     };
   }

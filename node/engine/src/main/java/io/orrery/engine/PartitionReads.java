@@ -61,6 +61,7 @@ record PartitionReads(Hosted hosted, Records records, Sandbox sandbox, long nowS
                 work.getRetrievedBytes(),
                 work.getIndexEntries()));
       }
+      case EXPORT_ITEMS -> reply.clearCharge().setExportPage(records.export(call.getExportItems()));
       case USAGE -> reply.clearCharge().setUsage(usage());
       case CHANGES -> {
         ChangePage page = new ChangeSearch(call.getChanges(), records, this::isLive).run().build();

@@ -146,6 +146,26 @@ final class Transaction {
     return stored == null || !test.test(stored) || edit(key, stored, null, partitionKey);
   }
 
+  /**
+   * Stores an item from a backup, with its own timestamp. Its policies were checked when it was
+   * first written. Returns false if the transaction has no room for it.
+   */
+  boolean restore(ItemWrite write) {
+    Key key = new Key(write.getItem().getEpk(), write.getItem().getIdBytes());
+    Item stored = stored(key);
+    Item item =
+        Item.newBuilder()
+            .setLsn(view.lsn())
+            .setNumber(stored == null ? view.newItemNumber() : stored.getNumber())
+            .setTimestamp(write.getTimestamp())
+            .setConfirmedAt(now)
+            .setTtl(write.getTtl())
+            .addAllUnique(write.getUniqueList())
+            .setBody(write.getBody())
+            .build();
+    return edit(key, stored, item, PartitionKey.getDefaultInstance());
+  }
+
   /** The net effect: an item that was written twice has one mutation. */
   Commit.Builder commit(Outcome.Builder outcome) {
     Commit.Builder commit = abort(outcome);

@@ -41,6 +41,14 @@ public final class Containers {
         .build();
   }
 
+  /** The container under another id, which is checked. */
+  public static Container.Builder renamed(Container container, String id) {
+    String definition = Definitions.of(container).put("id", id).toString();
+    return container.toBuilder()
+        .setId(id)
+        .setDefinition(parse(ByteString.copyFromUtf8(definition)).getDefinition());
+  }
+
   /** Throws a 400 unless {@code next} may replace {@code old}. */
   public static void checkReplace(Container old, Container next) {
     if (!old.getId().equals(next.getId())) {

@@ -6,6 +6,7 @@ import io.orrery.engine.ClusterNode;
 import io.orrery.replication.NodeResources;
 import io.orrery.server.config.ClientSettings;
 import io.orrery.server.config.NodeConfig;
+import io.orrery.server.monitoring.MonitoringPort;
 import io.orrery.server.secrets.Identity;
 import io.orrery.server.secrets.Secrets;
 import java.io.IOException;
@@ -41,6 +42,11 @@ public final class Node implements AutoCloseable {
     NodeResources resources = lifetime.own(new NodeResources(config.memoryBytes()));
     ClusterNode engine =
         lifetime.own(ClusterNode.start(config.settings(secrets.peer(), key), resources));
+        
+    InetSocketAddress monitoring = config.monitoring();
+    if (monitoring != null) {
+      lifetime.own(new MonitoringPort(monitoring, () -> List.of(engine), resources));
+    }
     ClientPorts ports =
         lifetime.own(
             new ClientPorts(
@@ -102,6 +108,9 @@ public final class Node implements AutoCloseable {
       addresses.add(new InetSocketAddress(config.clients().bind(), port));
     }
     addresses.add(config.peerBind());
+    if (config.monitoring() != null) {
+      addresses.add(config.monitoring());
+    }
     return addresses;
   }
 }

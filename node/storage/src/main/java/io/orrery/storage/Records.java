@@ -6,6 +6,8 @@ import com.google.protobuf.ByteString;
 import com.google.protobuf.MessageLite;
 import com.google.protobuf.Parser;
 import io.orrery.model.TimeToLive;
+import io.orrery.proto.api.ExportCursor;
+import io.orrery.proto.api.ExportPage;
 import io.orrery.proto.api.RequestId;
 import io.orrery.proto.log.Conflict;
 import io.orrery.proto.log.IndexState;
@@ -106,6 +108,10 @@ public final class Records {
 
   public ChangeLog log() {
     return log;
+  }
+
+  public ExportPage export(ExportCursor cursor) {
+    return new ExportReader(rocks, log, applied.get().getReplica(), cursor).read();
   }
 
   /** A read that starts now sees at least this LSN. */

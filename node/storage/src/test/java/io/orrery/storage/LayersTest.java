@@ -4,7 +4,10 @@ import static io.orrery.storage.TestStore.step;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
+import io.orrery.proto.api.ExportCursor;
 import io.orrery.proto.api.ReplicaDigest;
+import io.orrery.proto.api.SavedItem;
+import io.orrery.proto.api.SavedItems;
 import io.orrery.proto.log.Commit;
 import io.orrery.proto.log.CopyChunk;
 import io.orrery.proto.log.Item;
@@ -15,6 +18,7 @@ import io.orrery.proto.log.Rollback;
 import io.orrery.proto.log.Step;
 import io.orrery.proto.log.Verdict;
 import io.orrery.query.index.IndexedPartition;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -41,7 +45,7 @@ class LayersTest {
 
   @ParameterizedTest
   @ValueSource(longs = {1, 2, 3, 4})
-  void itShowsItsOwnWritesOverTheLogAndHasTheLogBeneath(long seed) {
+  void itShowsItsOwnWritesOverTheLogAndHasTheLogBeneath(long seed) throws IOException {
     random = new Random(seed);
     try (TestStore region = new TestStore(folder.resolve("region"));
         TestStore plain = new TestStore(folder.resolve("plain"))) {
@@ -58,6 +62,8 @@ class LayersTest {
         assertThat(region.store.records().<Long>read(IndexedPartition::itemCount))
             .isEqualTo(shown.size());
         assertThat(feed(region)).isEqualTo(feed(plain));
+        assertThat(export(region))
+            .containsExactlyElementsOf(plain.items().stream().map(Item::getBody).toList());
         assertThat(region.conflicts()).isEqualTo(plain.conflicts());
         assertThat(digests(region)).isEqualTo(digests(plain));
       }
@@ -79,6 +85,16 @@ class LayersTest {
           .isEqualTo(tentative.subList(1, 3));
       assertThat(region.items()).isEmpty();
     }
+  }
+
+  private static List<ByteString> export(TestStore store) throws IOException {
+    ExportCursor all =
+        ExportCursor.newBuilder().setEnd(ByteString.copyFrom(new byte[] {-1})).build();
+    return SavedItems.parseFrom(store.store.records().export(all).getItems())
+        .getItemsList()
+        .stream()
+        .map(SavedItem::getBody)
+        .toList();
   }
 
   private Step nextStep() {

@@ -163,6 +163,10 @@ public final class PartitionReplica implements HostedReplica {
     return window.writing();
   }
 
+  public ReplicaStore store() {
+    return state.store();
+  }
+
   /** The size of its items; empty while some of them are the other half's. */
   public OptionalLong itemBytes() {
     return shedding.isDone()

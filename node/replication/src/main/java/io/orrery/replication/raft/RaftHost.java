@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Function;
 
 /** The Raft replicas open on one node, and the calls that arrive for them. */
@@ -17,6 +18,7 @@ public final class RaftHost {
   private final PeerNetwork network;
   private final NodeResources resources;
   private final Map<Long, RaftInbox> inboxes = new ConcurrentHashMap<>();
+  private final LongAdder elections = new LongAdder();
   private volatile boolean diskFull;
   private volatile long diskFullSince;
 
@@ -49,6 +51,15 @@ public final class RaftHost {
       diskFullSince = Monotonic.now();
     }
     diskFull = full;
+  }
+
+  /** How many elections this node's replicas have won, apart from each group's first. */
+  public long elections() {
+    return elections.sum();
+  }
+
+  void countElection() {
+    elections.increment();
   }
 
   long diskFullSince() {

@@ -100,6 +100,7 @@ public final class RaftReplica implements AutoCloseable {
   private volatile long confirmAskedAt;
   private volatile boolean caughtUp;
   private volatile boolean closed;
+  private long countedTerm = 1;
 
   /** Opens the replica, or creates it. The caller keeps the state, and closes it afterwards. */
   public RaftReplica(RaftHost host, Spec spec, ReplicatedState state, Listener listener)
@@ -273,6 +274,11 @@ public final class RaftReplica implements AutoCloseable {
       return;
     }
     election.consider(set);
+    long term = leadingTerm();
+    if (term > countedTerm) {
+      countedTerm = term;
+      host.countElection();
+    }
     if (leadingTerm() != 0) {
       announceCommits();
       if (outOfSpace() && Monotonic.now() - host.diskFullSince() > SHARED_DISK_NANOS) {

@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Knows the keys of the configuration file, and which of them depend on each other. */
 final class ConfigReader {
@@ -43,6 +44,7 @@ final class ConfigReader {
             "seeds",
             "peers",
             "clients",
+            "monitoring",
             "endpoints",
             "account",
             "simulation",
@@ -69,6 +71,7 @@ final class ConfigReader {
         top.optional("key", Secrets::checkKey).orElse(null),
         top.optional("memory", Spellings::memory).orElseGet(Defaults::memoryBytes),
         clients(self, peerBind.getPort()),
+        monitoring(),
         policy(),
         simulation.optional("wan", Spellings::roundTrip).orElse(Duration.ZERO),
         simulation.optional("faults", ConfigReader::flag).orElse(false),
@@ -181,6 +184,18 @@ final class ConfigReader {
         List.copyOf(hostNames),
         certificate(clients).orElse(null),
         endpoints);
+  }
+
+  private @Nullable InetSocketAddress monitoring() {
+    Section monitoring = top.section("monitoring").allowing("bind", "port");
+    InetAddress bind =
+        monitoring
+            .optional("bind", Spellings::bindAddress)
+            .orElse(InetAddress.getLoopbackAddress());
+    return monitoring
+        .optional("port", ConfigReader::port)
+        .map(port -> new InetSocketAddress(bind, port))
+        .orElse(null);
   }
 
   private static Optional<Identity> certificate(Section clients) {

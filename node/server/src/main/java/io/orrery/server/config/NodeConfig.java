@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param key the account key, unless it is the one in the secrets folder
  * @param memoryBytes for RocksDB's cache and write buffers
+ * @param monitoring where metrics and health are served, if anywhere
  */
 public record NodeConfig(
     NodeInfo self,
@@ -28,6 +29,7 @@ public record NodeConfig(
     @Nullable String key,
     long memoryBytes,
     ClientSettings clients,
+    @Nullable InetSocketAddress monitoring,
     Policy policy,
     Duration wan,
     boolean faults,

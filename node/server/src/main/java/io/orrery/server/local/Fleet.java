@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.common.net.HostAndPort;
 import com.google.common.net.InetAddresses;
+import io.orrery.engine.ClusterNode;
 import io.orrery.engine.Engine;
 import io.orrery.engine.NodeSettings;
 import io.orrery.model.AccountKey;
@@ -156,6 +157,10 @@ final class Fleet implements AutoCloseable {
       throw new IllegalArgumentException("There is no node " + name + " among " + nodes.keySet());
     }
     return node;
+  }
+
+  List<ClusterNode> running() {
+    return nodes.values().stream().flatMap(LocalNode::running).toList();
   }
 
   Engine engineOf(String place) {

@@ -17,8 +17,10 @@ import io.orrery.server.Lifetime;
 import io.orrery.server.Parallel;
 import io.orrery.server.Ports;
 import io.orrery.server.config.Defaults;
+import io.orrery.server.monitoring.MonitoringPort;
 import io.orrery.server.secrets.Secrets;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -70,6 +72,13 @@ public final class LocalCluster implements AutoCloseable {
                 folder.layoutFor(options),
                 secrets,
                 Objects.requireNonNull(resources.get())));
+    if (options.monitoringPort != null) {
+      lifetime.own(
+          new MonitoringPort(
+              new InetSocketAddress(options.bind, options.monitoringPort),
+              fleet::running,
+              Objects.requireNonNull(resources.get())));
+    }
     fleet.start();
     if (options.key != null) {
       secrets.replaceAccountKey(options.key);

@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One node of a local cluster, which can be stopped and started again. */
@@ -67,6 +68,10 @@ final class LocalNode implements Engine {
     if (current != null) {
       current.engine().close();
     }
+  }
+
+  Stream<ClusterNode> running() {
+    return Stream.ofNullable(run).map(Run::engine);
   }
 
   boolean isReady() {

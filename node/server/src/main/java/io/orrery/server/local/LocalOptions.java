@@ -36,6 +36,7 @@ public final class LocalOptions {
   @Nullable Identity certificate;
   @Nullable Path caCertificate;
   @Nullable Long memoryBytes;
+  @Nullable Integer monitoringPort;
   Duration wan = Duration.ZERO;
   int port = DEFAULT_PORT;
   InetAddress bind = InetAddress.getLoopbackAddress();
@@ -128,6 +129,19 @@ public final class LocalOptions {
   @CanIgnoreReturnValue
   public LocalOptions bind(InetAddress address) {
     bind = address;
+    return this;
+  }
+
+  
+  /** Serves every node's metrics, and the process's health, at the clients' address. */
+  @CanIgnoreReturnValue
+  public LocalOptions monitoringPort(int number) {
+    checkArgument(
+        number > 0 && number <= Ports.HIGHEST,
+        "The monitoring port must be from 1 to %s, not %s",
+        Ports.HIGHEST,
+        number);
+    monitoringPort = number;
     return this;
   }
 
