@@ -163,7 +163,8 @@ final class ItemEvaluator implements Evaluator {
         || call.hasPrepareSplit()
         || call.hasIndexProgress()
         || call.hasUsage()
-        || call.getScript().hasMerge() || call.hasExportItems()
+        || call.getScript().hasMerge()
+        || call.hasExportItems()
         || call.hasRestoreItems();
   }
 

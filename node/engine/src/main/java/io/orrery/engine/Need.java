@@ -59,7 +59,7 @@ enum Need {
       
       case LIST_KEYS, READ_AUDIT -> PRIVATE_READ;
       case STATUS, USAGE, PLAN_EXPORT, EXPORT_ITEMS, DIAGNOSTICS -> READ;
-case RESTORE_ITEMS -> WRITE;
+      case RESTORE_ITEMS -> WRITE;
       default -> CONTROL;
     };
   }

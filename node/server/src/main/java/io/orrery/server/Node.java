@@ -42,7 +42,7 @@ public final class Node implements AutoCloseable {
     NodeResources resources = lifetime.own(new NodeResources(config.memoryBytes()));
     ClusterNode engine =
         lifetime.own(ClusterNode.start(config.settings(secrets.peer(), key), resources));
-        
+
     InetSocketAddress monitoring = config.monitoring();
     if (monitoring != null) {
       lifetime.own(new MonitoringPort(monitoring, () -> List.of(engine), resources));
