@@ -57,7 +57,7 @@ public final class Soak {
     String javaOptions = "-Xmx256m " + System.getenv().getOrDefault("ORRERY_JAVA_OPTS", "");
     return ProcessCluster.start(
         Topology.of(List.of("west"), List.of(3), policy, Duration.ZERO),
-        new ProcessCluster.Host(ProcessCluster.home(), javaOptions, "32MiB", "16MiB", false, false),
+        new ProcessCluster.Host(ProcessCluster.home(), javaOptions, "16MiB", "2MiB", false, false),
         folder);
   }
 
