@@ -18,6 +18,8 @@ import io.orrery.client.Database;
 import io.orrery.client.Item;
 import io.orrery.client.Key;
 import io.orrery.client.OrreryException;
+import io.orrery.client.Permission;
+import io.orrery.client.User;
 import io.orrery.control.ChecksummedFile;
 import io.orrery.proto.api.ConsistencyLevel;
 import io.orrery.proto.api.ExportCursor;
@@ -270,6 +272,34 @@ class BackupCommandTest {
     succeed("restore", backups);
     assertThat(containerIds()).containsExactly("guarded");
     assertThat(contents(source)).isEqualTo(expected);
+  }
+
+  @Test
+  void restoresUsersAndPermissionsAndTakesNoneAwayFromTheOriginal() throws IOException {
+    Database database = NODE.client.createDatabase("guests").execute();
+    database.createContainer(ContainerSpec.of("c", "/pk")).execute();
+    List<Permission> granted =
+        List.of(
+            Permission.read("look", "c").onKey(Key.of(7)),
+            Permission.all("own", "c").onItem("a", Key.of("é")));
+    User ann = database.user("ann").create().execute();
+    database.user("idle").create().execute();
+    granted.forEach(permission -> ann.grant(permission).execute());
+    succeed("backup", backups);
+    database.drop().execute();
+
+    succeed("restore", backups);
+    assertThat(database.users().stream().map(User::id)).containsExactly("ann", "idle");
+    assertThat(ann.permissions().stream().map(Permission.Issued::permission)).isEqualTo(granted);
+
+    succeed("restore --database guests --container c --as d");
+    assertThat(ann.permissions().stream().map(Permission.Issued::permission))
+        .containsExactly(
+            granted.get(0),
+            granted.get(1),
+            Permission.read("look-d", "d").onKey(Key.of(7)),
+            Permission.all("own-d", "d").onItem("a", Key.of("é")));
+    database.drop().execute();
   }
 
   @Test

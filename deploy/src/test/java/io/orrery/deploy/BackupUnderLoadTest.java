@@ -17,6 +17,7 @@ import io.orrery.client.Key;
 import io.orrery.client.OrreryClient;
 import io.orrery.client.OrreryException;
 import io.orrery.client.Patch;
+import io.orrery.client.Permission;
 import io.orrery.client.Script;
 import io.orrery.client.Session;
 import io.orrery.proto.api.ConsistencyLevel;
@@ -126,6 +127,8 @@ class BackupUnderLoadTest {
             Script.postTrigger("audit", Script.Event.DELETE, "function () {}"),
             Script.function("twice", "function (n) { return 2 * n; }"));
     scripts.forEach(script -> accounts.scripts().create(script).execute());
+    Permission teller = Permission.all("teller", "accounts").onKey(Key.of(3));
+    database.user("ann").create().execute().grant(teller).execute();
     Path backups = folder.resolve("backups");
 
     CompletableFuture<Void> upheaval =
@@ -160,6 +163,8 @@ class BackupUnderLoadTest {
         OrreryClient other = OrreryClient.builder(ClusterFile.read(target.folder())).build()) {
       succeed(target, "restore", backups, "--database", "bank");
       Container restored = other.container("bank", "accounts");
+      assertThat(other.database("bank").user("ann").permission("teller").execute().permission())
+          .isEqualTo(teller);
       assertThat(policies(restored)).isEqualTo(policies(accounts));
       assertThat(other.database("bank").throughput().execute().capacity())
           .isEqualTo(Capacity.autoscale(4000));

@@ -3,7 +3,6 @@ package io.orrery.deploy.backup;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Ascii;
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.orrery.client.Capacity;
 import io.orrery.client.Container;
 import io.orrery.client.ContainerSpec;
@@ -24,7 +23,13 @@ final class Definitions {
 
   /** A database that exists stays as it is. */
   static Database createIfAbsent(OrreryClient client, io.orrery.proto.catalog.Database saved) {
-    ifAbsent(client.createDatabase(saved.getId(), capacity(saved.getThroughput())));
+    try {
+      client.createDatabase(saved.getId(), capacity(saved.getThroughput())).execute();
+    } catch (OrreryException e) {
+      if (e.status() != 409) {
+        throw e;
+      }
+    }
     return client.database(saved.getId());
   }
 
@@ -55,20 +60,6 @@ final class Definitions {
           .scripts()
           .create(new Script(script.getKind(), script.getId(), script.getSource(), trigger))
           .execute();
-    }
-  }
-
-  /** Returns false if the id is taken. */
-  @CanIgnoreReturnValue
-  private static boolean ifAbsent(io.orrery.client.Operation<?> create) {
-    try {
-      create.execute();
-      return true;
-    } catch (OrreryException e) {
-      if (e.status() != 409) {
-        throw e;
-      }
-      return false;
     }
   }
 

@@ -38,6 +38,9 @@ final class Export {
       catalog.getContainersList().stream()
           .filter(container -> container.getDatabase() == database.getNumber())
           .forEach(container -> saved.addContainersBuilder().setContainer(container));
+      catalog.getUsersList().stream()
+          .filter(user -> user.getDatabase() == database.getNumber())
+          .forEach(saved::addUsers);
       databases.add(saved.build());
     }
     return databases;

@@ -104,6 +104,10 @@ public final class Restore {
     try {
       for (SavedDatabase saved : databases) {
         Database database = Definitions.createIfAbsent(client, saved.getDatabase());
+        Grants grants = new Grants(database, saved.getUsersList());
+        if (selection.container() == null) {
+          grants.createUsers();
+        }
         for (SavedContainer container : saved.getContainersList()) {
           String id = selection.idOf(container);
           ContainerSpec spec =
@@ -120,6 +124,7 @@ public final class Restore {
                     + " that have outlived their time to live expire at once; --without-ttl keeps them");
           }
           Definitions.addScripts(begun, container.getContainer());
+          grants.grant(container.getContainer().getNumber(), begun, id);
           source.fill(begun, container);
         }
       }

@@ -45,7 +45,13 @@ final class AdminOperations {
       Routes routes,
       Router router,
       SplitOperations splits,
-      Peers peers, KeyOperations keys, AuditLog audit, Diagnostics diagnostics, NodeResources shared) { this.keys = keys; this.audit = audit;
+      Peers peers,
+      KeyOperations keys,
+      AuditLog audit,
+      Diagnostics diagnostics,
+      NodeResources shared) {
+    this.keys = keys;
+    this.audit = audit;
     this.splits = splits;
     this.diagnostics = diagnostics;
     this.agent = agent;

@@ -182,6 +182,7 @@ final class ExportOperations {
           .setNumber(database.getNumber())
           .setId(database.getId())
           .setThroughput(database.getThroughput());
+      part.addAllUsers(catalog.usersOf(database));
     }
     containers.forEach(container -> part.addContainers(container.toBuilder().clearPartitions()));
     return success(

@@ -132,7 +132,6 @@ public final class LocalOptions {
     return this;
   }
 
-  
   /** Serves every node's metrics, and the process's health, at the clients' address. */
   @CanIgnoreReturnValue
   public LocalOptions monitoringPort(int number) {
