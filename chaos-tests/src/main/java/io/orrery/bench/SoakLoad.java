@@ -18,8 +18,8 @@ import java.util.concurrent.CompletableFuture;
  * A mix of every kind of request over a fixed set of items, so that the data itself does not grow.
  */
 final class SoakLoad {
-  private static final int ITEMS = 2000;
-  private static final Documents DOCUMENTS = new Documents(1, 1024);
+  private static final int ITEMS = 1000;
+  private static final Documents DOCUMENTS = new Documents(1, 8192);
   private static final String PROCEDURE =
       "function (id) { __.readDocument(__.getAltLink() + '/docs/' + id, (error, item) => { if (item) __.upsertDocument(__.getAltLink(), item); }); }";
 
