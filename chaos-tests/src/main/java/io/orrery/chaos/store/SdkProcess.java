@@ -1,5 +1,7 @@
 package io.orrery.chaos.store;
 
+import com.google.common.base.Joiner;
+import com.google.common.base.Throwables;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.azure.cosmos.CosmosAsyncContainer;
@@ -39,8 +41,8 @@ final class SdkProcess {
   private final List<String> regions;
   private final List<CosmosAsyncContainer> containers = new ArrayList<>();
 
-  /** A session stays in one partition, so one token is all that it has. */
-  private final Map<Integer, SessionToken> tokens = new ConcurrentHashMap<>();
+  /** By session and range. A session stays in one partition, but that may split. */
+  private final Map<Integer, Map<String, SessionToken>> tokens = new ConcurrentHashMap<>();
 
   private SdkProcess(ClusterFile cluster, boolean direct) {
     regions = cluster.regions().stream().map(ClusterFile.Region::name).toList();
@@ -73,12 +75,19 @@ final class SdkProcess {
     for (String line = calls.readLine(); line != null; line = calls.readLine()) {
       Call call = SdkStore.JSON.readValue(line, Call.class);
       Mono.defer(() -> sdk.send(call))
+          .single()
           .timeout(Store.TIMEOUT)
           .map(response -> sdk.success(call, response))
           .onErrorResume(failure -> Mono.just(sdk.failure(call, failure)))
-          .subscribe(reply -> print(new SdkStore.Answer(call.session(), reply)));
+          .subscribe(reply -> print(new SdkStore.Answer(call.session(), reply)), SdkProcess::crash);
     }
     System.exit(0);
+  }
+
+  /** A call that is never answered would otherwise hold its worker for minutes, and not say why. */
+  private static void crash(Throwable failure) {
+    System.err.print(Throwables.getStackTraceAsString(failure));
+    System.exit(1);
   }
 
   private static void print(SdkStore.Answer answer) {
@@ -91,11 +100,11 @@ final class SdkProcess {
 
   private Mono<SdkRequests.Result> send(Call call) {
     int index = call.kind().writes() ? call.session() : regions.indexOf(call.region());
-    SessionToken token = tokens.get(call.session());
+    Map<String, SessionToken> seen = tokens.get(call.session());
     return new SdkRequests(
             containers.get(index % containers.size()),
             call,
-            token == null ? null : token.toString())
+            seen == null ? null : Joiner.on(',').join(seen.values()))
         .send();
   }
 
@@ -123,7 +132,7 @@ final class SdkProcess {
   private void observe(Call call, @Nullable String header) {
     if (header != null) {
       SessionToken.parseAll(header)
-          .forEach(token -> tokens.merge(call.session(), token, SessionToken::merge));
+          .forEach(token -> tokens.computeIfAbsent(call.session(), session -> new ConcurrentHashMap<>()).merge(token.rangeId(), token, SessionToken::merge));
     }
   }
 }

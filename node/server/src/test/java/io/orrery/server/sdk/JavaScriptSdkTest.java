@@ -110,7 +110,7 @@ class JavaScriptSdkTest {
     }
   }
 
-  private static String run(Path logs, Map<String, String> environment, String... command)
+  static String run(Path logs, Map<String, String> environment, String... command)
       throws IOException, InterruptedException {
     Path log = logs.resolve("output.log");
     ProcessBuilder builder = new ProcessBuilder(command).directory(SCRIPTS.toFile());
