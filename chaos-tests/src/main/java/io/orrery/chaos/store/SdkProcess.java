@@ -1,7 +1,5 @@
 package io.orrery.chaos.store;
 
-import com.google.common.base.Joiner;
-import com.google.common.base.Throwables;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.azure.cosmos.CosmosAsyncContainer;
@@ -9,6 +7,8 @@ import com.azure.cosmos.CosmosClientBuilder;
 import com.azure.cosmos.CosmosException;
 import com.azure.cosmos.models.PartitionKey;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.google.common.base.Joiner;
+import com.google.common.base.Throwables;
 import io.orrery.chaos.history.Outcome;
 import io.orrery.client.ClusterFile;
 import io.orrery.proto.SessionToken;
@@ -132,7 +132,11 @@ final class SdkProcess {
   private void observe(Call call, @Nullable String header) {
     if (header != null) {
       SessionToken.parseAll(header)
-          .forEach(token -> tokens.computeIfAbsent(call.session(), session -> new ConcurrentHashMap<>()).merge(token.rangeId(), token, SessionToken::merge));
+          .forEach(
+              token ->
+                  tokens
+                      .computeIfAbsent(call.session(), session -> new ConcurrentHashMap<>())
+                      .merge(token.rangeId(), token, SessionToken::merge));
     }
   }
 }
