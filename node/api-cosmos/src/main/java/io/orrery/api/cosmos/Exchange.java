@@ -15,6 +15,7 @@ import io.netty.handler.codec.http.LastHttpContent;
 import io.netty.handler.codec.http.TooLongHttpHeaderException;
 import io.netty.handler.codec.http.TooLongHttpLineException;
 import io.orrery.model.Admission;
+import io.orrery.model.HybridRowBatch;
 import io.orrery.model.Limits;
 import io.orrery.model.OrreryException;
 import io.orrery.proto.api.Response;
@@ -137,11 +138,12 @@ final class Exchange {
   }
 
   FullHttpResponse answer(Response response, ByteBufAllocator allocator) {
+    boolean hybridRow = HybridRowBatch.isFormOf(body);
     dropBody();
     FullHttpResponse http =
         request == null
             ? RestResponses.plain(response, allocator)
-            : RestResponses.of(request, body, response, allocator);
+            : RestResponses.of(request, hybridRow, response, allocator);
     http.headers().add(Headers.ACTIVITY_ID, RestResponses.activityId(head.headers()));
     if (!keepAlive || !head.protocolVersion().isKeepAliveDefault()) {
       http.headers().add(HttpHeaderNames.CONNECTION, keepAlive ? "keep-alive" : "close");

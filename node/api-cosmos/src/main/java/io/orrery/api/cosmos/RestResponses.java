@@ -30,9 +30,9 @@ final class RestResponses {
 
   private RestResponses() {}
 
-  /** The answer to a request that reached the engine. */
+  /** The answer to a request that reached the engine. A batch is answered in its own form. */
   static FullHttpResponse of(
-      RestRequest request, ByteString asked, Response response, ByteBufAllocator allocator) {
+      RestRequest request, boolean hybridRow, Response response, ByteBufAllocator allocator) {
     FullHttpResponse http;
     boolean reads = request.isRead() || request.isQuery();
     boolean found = reads && response.getStatus() == 200;
@@ -41,7 +41,11 @@ final class RestResponses {
     } else if (found && request.path().isFeed() && !request.flag(Headers.IS_QUERY_PLAN)) {
       http = http(200, feed(request.path().kind(), response, allocator));
       http.headers().addInt(Headers.ITEM_COUNT, response.getItemsCount());
-    } else if (response.getResultsCount() > 0 && HybridRowBatch.isFormOf(asked)) {
+    } else if (response.getStatus() == 304 && request.path().isFeed()) {
+      http = plain(response, allocator);
+      // The .NET SDK cannot read a drained change feed without it.
+      http.headers().addInt(Headers.ITEM_COUNT, 0);
+    } else if (response.getResultsCount() > 0 && hybridRow) {
       http =
           http(
               response.getStatus(),

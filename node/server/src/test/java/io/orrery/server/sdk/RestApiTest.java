@@ -15,6 +15,7 @@ import java.net.http.HttpRequest.BodyPublishers;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
@@ -50,6 +51,33 @@ class RestApiTest {
   @AfterAll
   static void stop() throws Exception {
     account.close();
+  }
+
+  @Test
+  void answersTheDotNetSdkInTheFormsThatItReads() throws Exception {
+    // A HybridRow batch that reads the item b.
+    byte[] batch =
+        Base64.getDecoder().decode("gfDY/38BCgAAAIHx2P9/EAAAAJpziseBcFThfxMCAAAAAgAAAAFi");
+    Answer results =
+        rest.send(
+            rest.request(
+                "POST",
+                UNTOUCHED,
+                batch,
+                KEY,
+                "[1]",
+                "x-ms-cosmos-is-batch-request",
+                "True",
+                "x-ms-cosmos-batch-atomic",
+                "True"));
+    Answer drained =
+        rest.call(
+            "GET", UNTOUCHED, "", KEY, "[1]", "a-im", "Incremental Feed", "if-none-match", "*");
+
+    assertThat(results.status()).isEqualTo(207);
+    assertThat(results.http().body()).startsWith("\uFFFD").doesNotContain("statusCode");
+    assertThat(drained.status()).isEqualTo(304);
+    assertThat(drained.header("x-ms-item-count")).isEqualTo("0");
   }
 
   @ParameterizedTest
