@@ -10,6 +10,7 @@ import io.orrery.proto.api.RequestId;
 import io.orrery.proto.api.Response;
 import java.security.SecureRandom;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
@@ -61,6 +62,9 @@ final class Exchange<T> extends Attempt implements Runnable {
 
   /** Some attempt may have been applied. */
   private boolean inDoubt;
+
+  /** Where the first such attempt went, until one goes elsewhere. */
+  private @Nullable Endpoint doubted;
 
   Exchange(Transport transport, Call call, int toleratedStatus, Function<Response, T> decoder) {
     this.transport = transport;
@@ -259,7 +263,18 @@ final class Exchange<T> extends Attempt implements Runnable {
   }
 
   private void doubt() {
-    inDoubt |= call.kind().changes && !discovering;
+    if (call.kind().changes && !discovering) {
+      doubted = !inDoubt || Objects.equals(doubted, endpoint) ? endpoint : null;
+      inDoubt = true;
+    }
+  }
+
+  /** With every region writing, only the one that took an attempt is sure to know of it. */
+  private boolean refusalSettlesDoubt() {
+    return !inDoubt
+        || call.kind() != Call.Kind.WRITE
+        || !router.isMultiWrite()
+        || Objects.equals(doubted, endpoint);
   }
 
   private void conclude(Response response) {
@@ -274,13 +289,17 @@ final class Exchange<T> extends Attempt implements Runnable {
             .observe(scope.name(), response.getOwnerRid(), response.getSessionToken(), sentTokens);
       }
       if (discovering || (status >= 400 && status != toleratedStatus)) {
-        inDoubt = false;
+        inDoubt = !refusalSettlesDoubt();
         fail(status, response.getSubStatus(), response.getMessage());
         return;
       }
       value = decoder.apply(response);
     } catch (BatchException rolledBack) {
-      fail(rolledBack);
+      if (refusalSettlesDoubt()) {
+        fail(rolledBack);
+      } else {
+        fail(rolledBack.status(), rolledBack.subStatus(), String.valueOf(rolledBack.getMessage()));
+      }
       return;
     } catch (RuntimeException e) {
       doubt();

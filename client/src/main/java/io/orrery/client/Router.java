@@ -35,6 +35,7 @@ final class Router {
   private Routes routes;
   private boolean discovered;
   private boolean reached;
+  private boolean multiWrite;
   private boolean refreshWanted;
   private long refreshedNanos = System.nanoTime();
   private long learnedNanos = refreshedNanos;
@@ -55,6 +56,10 @@ final class Router {
 
   boolean isDiscovered() {
     return discovered;
+  }
+
+  boolean isMultiWrite() {
+    return multiWrite;
   }
 
   /** Whether any endpoint has ever answered. */
@@ -85,6 +90,7 @@ final class Router {
     }
     learnedNanos = askedNanos;
     Account account = response.getAccount();
+    multiWrite = account.getPolicy().getMultiWrite();
     Map<String, Endpoint> serving = new LinkedHashMap<>();
     for (AccountRegion region : account.getRegionsList()) {
       Endpoint endpoint = advertised(region);
@@ -100,10 +106,7 @@ final class Router {
             Stream.ofNullable(serving.get(account.getWriteRegion())).toList(), accountEndpoints);
     List<Endpoint> reads = inOrder(inOrder(preferred, writes), serving.values());
     Routes next =
-        new Routes(
-            reads,
-            account.getPolicy().getMultiWrite() ? reads : writes,
-            inOrder(accountEndpoints, serving.values()));
+        new Routes(reads, multiWrite ? reads : writes, inOrder(accountEndpoints, serving.values()));
     if (!next.equals(routes)) {
       routes = next;
     }

@@ -92,6 +92,17 @@ class RetryTest {
   }
 
   @Test
+  void withEveryRegionWritingAnotherRegionsRefusalSettlesNothing() {
+    cluster.multiWrite = true;
+    Container container = cluster.container("east");
+    cluster.east.answer(status(412, 0), status(408, 0));
+    cluster.west.answer(status(412, 0));
+    assertThat(failure(container.upsert(ITEM)).outcomeUnknown()).isFalse();
+    assertThat(failure(container.upsert(ITEM)).outcomeUnknown()).isTrue();
+    assertThat(cluster.west.received).hasSize(1);
+  }
+
+  @Test
   void aRefusalIsCertainAndIsNotRetriedButAServerErrorIsUnknown() {
     Container container = cluster.container();
     cluster.west.answer(status(507, 0), status(400, 0), status(500, 0));

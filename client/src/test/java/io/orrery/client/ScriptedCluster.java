@@ -4,6 +4,7 @@ import io.netty.handler.ssl.util.SelfSignedCertificate;
 import io.orrery.proto.KeySignature;
 import io.orrery.proto.api.Account;
 import io.orrery.proto.api.AccountRegion;
+import io.orrery.proto.api.Policy;
 import java.security.cert.CertificateException;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,6 +25,8 @@ final class ScriptedCluster implements BeforeEachCallback, AfterEachCallback {
 
   /** The write region first. */
   volatile List<String> serving = List.of("west", "east");
+
+  volatile boolean multiWrite;
 
   private final List<OrreryClient> clients = new ArrayList<>();
 
@@ -68,7 +71,10 @@ final class ScriptedCluster implements BeforeEachCallback, AfterEachCallback {
 
   Account account() {
     List<String> regions = serving;
-    Account.Builder account = Account.newBuilder().setWriteRegion(regions.get(0));
+    Account.Builder account =
+        Account.newBuilder()
+            .setWriteRegion(regions.get(0))
+            .setPolicy(Policy.newBuilder().setMultiWrite(multiWrite));
     for (String name : regions) {
       String url = (name.equals("west") ? west : east).url();
       account.addRegions(AccountRegion.newBuilder().setName(name).setEndpoint(url));

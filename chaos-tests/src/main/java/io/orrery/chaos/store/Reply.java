@@ -2,6 +2,7 @@ package io.orrery.chaos.store;
 
 import io.orrery.chaos.history.Outcome;
 import java.util.List;
+import java.util.Map;
 
 /**
  * How a {@link Call} ended. A read of an absent item is OK, with no documents.
@@ -41,6 +42,17 @@ public record Reply(
     return call.kind().writes()
         ? problem(Outcome.REFUSED, region, "status " + status, false)
         : ok(List.of(), region);
+  }
+
+  /** The server has served an official SDK without something that its session had seen. */
+  Reply notingLostSession(Map<String, String> headers) {
+    return new Reply(
+        outcome,
+        documents,
+        region,
+        error,
+        headers.containsKey("x-orrery-session-lost"),
+        continuation);
   }
 
   static boolean reportsOnItem(int status, int subStatus) {

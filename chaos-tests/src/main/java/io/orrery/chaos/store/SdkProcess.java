@@ -123,7 +123,7 @@ final class SdkProcess {
     String region = SdkRequests.region(refusal.getResponseHeaders());
     if (Reply.reportsOnItem(status, subStatus)) {
       observe(call, refusal.getResponseHeaders().get("x-ms-session-token"));
-      return Reply.aboutItem(call, status, region);
+      return Reply.aboutItem(call, status, region).notingLostSession(refusal.getResponseHeaders());
     }
     boolean certain = NOT_APPLIED.contains(status) && subStatus < FIRST_CLIENT_SUB_STATUS;
     return Reply.problem(certain ? Outcome.FAILED : doubt, region, status + "/" + subStatus, false);
@@ -138,5 +138,10 @@ final class SdkProcess {
                       .computeIfAbsent(call.session(), session -> new ConcurrentHashMap<>())
                       .merge(token.rangeId(), token, SessionToken::merge));
     }
+  }
+
+  /** After a split, the half continues its parent's positions. */
+  private static SessionToken furthest(SessionToken held, SessionToken seen) {
+    return new SessionToken(seen.rangeId(), held.epoch(), held.lsn(), held.counters()).merge(seen);
   }
 }

@@ -61,7 +61,8 @@ record SdkRequests(CosmosAsyncContainer container, Call call, @Nullable String s
     return sent.map(
         response ->
             new Result(
-                Reply.ok(List.of(response.getItem()), region(response.getResponseHeaders())),
+                Reply.ok(List.of(response.getItem()), region(response.getResponseHeaders()))
+                    .notingLostSession(response.getResponseHeaders()),
                 response.getSessionToken()));
   }
 

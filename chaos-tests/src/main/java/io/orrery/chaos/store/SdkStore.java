@@ -65,7 +65,8 @@ public final class SdkStore implements Store {
       }
       return reply.get(SILENCE_SECONDS, SECONDS);
     } catch (IOException | ExecutionException | TimeoutException e) {
-      throw new IllegalStateException("The SDK's process stopped answering; see " + log, e);
+      throw new IllegalStateException(
+          "The SDK's process did not answer %s (%s); see %s".formatted(call.kind(), e, log), e);
     }
   }
 

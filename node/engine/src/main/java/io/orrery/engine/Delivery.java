@@ -12,6 +12,7 @@ import io.orrery.proto.catalog.Region;
 import io.orrery.proto.catalog.Replica;
 import io.orrery.proto.catalog.ReplicaSet;
 import io.orrery.proto.catalog.Topology;
+import io.orrery.proto.log.Outcome;
 import io.orrery.proto.peer.PartitionCall;
 import io.orrery.proto.peer.PartitionReply;
 import io.orrery.proto.peer.PartitionReply.Redirect;
@@ -20,7 +21,9 @@ import io.orrery.protocol.ReplicaSets;
 import io.orrery.protocol.Topologies;
 import io.orrery.replication.Monotonic;
 import io.orrery.replication.net.PeerException;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -60,6 +63,9 @@ final class Delivery {
   private int detours;
   private long backoffMillis = FIRST_BACKOFF_MILLIS;
   private String nextNode = "";
+
+  /** The regions in which an attempt may have been applied. */
+  private final Set<String> doubted = new HashSet<>(0);
 
   Delivery(
       Means means,
@@ -171,12 +177,20 @@ final class Delivery {
     }
     nextNode = "";
     switch (redirect) {
-      case NONE, SESSION_LOST -> result.complete(new Delivered(reply, set.getRegion()));
+      case NONE, SESSION_LOST -> {
+        // A region knows nothing of an attempt that another has taken tentatively.
+        if (call.getAllowTentative()
+            && isRefusal(reply)
+            && doubted.stream().anyMatch(region -> !region.equals(set.getRegion()))) {
+          requireKnownOutcome();
+        }
+        result.complete(new Delivered(reply, set.getRegion()));
+      }
       case NOT_LEADER -> onNotLeader(set, node, reply.getLeaderHint());
       case NOT_WRITE_REGION -> onNotWriteRegion(set);
       case SESSION_AHEAD -> onSessionAhead();
       case UNKNOWN -> {
-        call.setRetry(true);
+        doubt(set);
         retryLater("the write was not confirmed");
       }
       case THROTTLED -> {
@@ -220,7 +234,7 @@ final class Delivery {
 
   private void onFailure(ReplicaSet set, String node, Throwable failure, boolean timedOut) {
     if (write && PeerException.maybeDelivered(failure)) {
-      call.setRetry(true);
+      doubt(set);
     }
     if (timedOut) {
       timeouts++;
@@ -276,6 +290,18 @@ final class Delivery {
     throw Policies.needsMembership(call.getLevel()) || call.getSessionCount() == 0
         ? Refusal.regionRemoved(home)
         : sessionNotAvailable();
+  }
+
+  private void doubt(ReplicaSet set) {
+    call.setRetry(true);
+    doubted.add(set.getRegion());
+  }
+
+  private static boolean isRefusal(PartitionReply reply) {
+    Outcome outcome = reply.getOutcome();
+    return !reply.hasOutcome()
+        || outcome.getStatus() >= 400
+        || outcome.getResultsList().stream().anyMatch(part -> part.getStatus() >= 400);
   }
 
   /** Any status but 408 would make an SDK send the write again as a new one. */

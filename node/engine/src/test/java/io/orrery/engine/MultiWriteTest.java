@@ -19,6 +19,7 @@ import io.orrery.proto.api.ReadChanges;
 import io.orrery.proto.api.ReadFeed;
 import io.orrery.proto.api.ReadItem;
 import io.orrery.proto.api.Request;
+import io.orrery.proto.api.RequestId;
 import io.orrery.proto.api.ResourceOperation;
 import io.orrery.proto.api.Response;
 import io.orrery.proto.api.ScriptOperation;
@@ -324,6 +325,36 @@ class MultiWriteTest {
                 .containsExactly(written));
     assertThat(sides.items()).containsExactly("east=3", "west=3");
     assertThat(sides.conflicts()).isEmpty();
+  }
+
+  @Test
+  void oneRequestTakenInTwoRegionsIsAppliedOnce() {
+    Sides sides = Sides.of("");
+    sides.apart(
+        () -> {
+          RequestId.Builder id = RequestId.newBuilder().setHigh(7).setLow(7);
+          sides
+              .west
+              .client()
+              .must(
+                  sides
+                      .west
+                      .request()
+                      .setId(id)
+                      .setWriteItem(operation(Kind.CREATE, "k", "first", ",'n':1")));
+          sides
+              .east
+              .client()
+              .must(
+                  sides
+                      .east
+                      .request()
+                      .setId(id)
+                      .setRetry(true)
+                      .setWriteItem(operation(Kind.CREATE, "k", "again", ",'n':1")));
+        });
+    assertThat(sides.items()).containsExactly("first=1");
+    assertThat(sides.conflicts()).containsExactly("again=1");
   }
 
   @Test
