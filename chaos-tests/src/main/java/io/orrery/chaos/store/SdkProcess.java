@@ -139,9 +139,4 @@ final class SdkProcess {
                       .merge(token.rangeId(), token, SessionToken::merge));
     }
   }
-
-  /** After a split, the half continues its parent's positions. */
-  private static SessionToken furthest(SessionToken held, SessionToken seen) {
-    return new SessionToken(seen.rangeId(), held.epoch(), held.lsn(), held.counters()).merge(seen);
-  }
 }

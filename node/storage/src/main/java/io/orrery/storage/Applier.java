@@ -306,7 +306,8 @@ final class Applier implements AutoCloseable {
   }
 
   private static long weight(LoggedCommit record) {
-    long weight = record.getCommit().getSerializedSize() + record.getSettled().getSerializedSize();
+    long weight =
+        (long) record.getCommit().getSerializedSize() + record.getSettled().getSerializedSize();
     for (Item image : record.getBeforeList()) {
       weight += image.getSerializedSize();
     }
