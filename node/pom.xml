@@ -23,6 +23,7 @@
     <module>engine</module>
     <module>api-cosmos</module>
     <module>api-grpc</module>
+    <module>api-console</module>
     <module>server</module>
     <module>fuzz</module>
   </modules>

@@ -19,6 +19,11 @@
   <dependencies>
     <dependency>
       <groupId>io.orrery</groupId>
+      <artifactId>orrery-api-console</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.orrery</groupId>
       <artifactId>orrery-api-cosmos</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -188,6 +188,7 @@ final class UpCommand implements Callable<Integer> {
     cluster
         .regions()
         .forEach(name -> out.printf("  %-8s %s%n", name, cluster.regionEndpoint(name)));
+    out.println("Console, by a link that works once: " + cluster.consoleLink());
     out.println("The key is in " + data.resolve(ClusterFile.NAME));
     out.println("Clients should trust " + cluster.caCertificate());
     out.flush();

@@ -69,6 +69,7 @@ class ServerCommandsTest {
             "--ca=" + own.caCertificate())) {
       assertThat(up.awaitOutput("Clients should trust"))
           .startsWith("Ready at https://localhost:" + port)
+          .contains("https://localhost:" + port + "/_console/#ticket=")
           .doesNotContain(UpCommand.EMULATOR_KEY);
 
       ClusterFile cluster = ClusterFile.read(data);

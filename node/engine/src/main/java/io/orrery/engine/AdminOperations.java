@@ -38,6 +38,7 @@ final class AdminOperations {
   private final ExportOperations exports;
   private final RestoreOperations restores;
   private final Diagnostics diagnostics;
+  private final TrafficReport traffic;
   private final ScheduledExecutorService timer;
 
   AdminOperations(
@@ -49,11 +50,13 @@ final class AdminOperations {
       KeyOperations keys,
       AuditLog audit,
       Diagnostics diagnostics,
+      TrafficReport traffic,
       NodeResources shared) {
     this.keys = keys;
     this.audit = audit;
     this.splits = splits;
     this.diagnostics = diagnostics;
+    this.traffic = traffic;
     this.agent = agent;
     this.router = router;
     timer = shared.timer();
@@ -103,6 +106,7 @@ final class AdminOperations {
       case RESTORE_ITEMS -> restores.write(request);
       case FINISH_RESTORE -> restores.finish(request);
       case DIAGNOSTICS -> diagnostics.gather();
+      case TRAFFIC -> traffic.gather();
       case KIND_NOT_SET -> throw OrreryException.badRequest("The admin request is empty.");
     };
   }

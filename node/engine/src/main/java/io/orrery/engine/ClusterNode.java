@@ -38,6 +38,7 @@ public final class ClusterNode implements Engine, AutoCloseable {
 
   private final ControlAgent agent;
   private final Routes routes;
+  private final Relay relay;
   private final ItemOperations items;
   private final BatchOperations batches;
   private final ChangeOperations changes;
@@ -78,6 +79,7 @@ public final class ClusterNode implements Engine, AutoCloseable {
     spending = new SharedSpending(agent, hosted);
     Router router = new Router(agent, evaluator, peers, shared.timer());
     routes = new Routes(agent.cache(), agent.link());
+    relay = new Relay(agent, request -> serve(request, Entrance.REGION, () -> false));
     items = new ItemOperations(router, shared.readers());
     batches = new BatchOperations(router, shared.readers());
     changes = new ChangeOperations(router);
@@ -100,6 +102,7 @@ public final class ClusterNode implements Engine, AutoCloseable {
             new KeyOperations(agent, this::access, routes, resources),
             audit,
             new Diagnostics(agent, observer.costs(), shared.readers()),
+            new TrafficReport(agent, observer),
             shared);
   }
 
@@ -223,6 +226,9 @@ public final class ClusterNode implements Engine, AutoCloseable {
       throw request.getRetry()
           ? OrreryException.timeout("The node is not part of a running cluster.")
           : OrreryException.unavailable("The node is not part of a running cluster.");
+    }
+    if (!request.getRelayTo().isEmpty()) {
+      return relay.send(request);
     }
     Target target = request.getTarget();
     return switch (request.getOperationCase()) {

@@ -57,7 +57,7 @@ enum Need {
   private static Need of(AdminRequest admin) {
     return switch (admin.getKindCase()) {
       case LIST_KEYS, READ_AUDIT -> PRIVATE_READ;
-      case STATUS, USAGE, PLAN_EXPORT, EXPORT_ITEMS, DIAGNOSTICS -> READ;
+      case STATUS, USAGE, TRAFFIC, PLAN_EXPORT, EXPORT_ITEMS, DIAGNOSTICS -> READ;
       case RESTORE_ITEMS -> WRITE;
       default -> CONTROL;
     };

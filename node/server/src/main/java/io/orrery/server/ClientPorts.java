@@ -1,6 +1,7 @@
 package io.orrery.server;
 
 import io.netty.channel.EventLoopGroup;
+import io.orrery.api.console.ConsoleApi;
 import io.orrery.engine.Engine;
 import io.orrery.model.Admission;
 import io.orrery.server.config.EndpointAddress;
@@ -13,6 +14,7 @@ import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 
@@ -61,6 +63,11 @@ public final class ClientPorts implements AutoCloseable {
                 new AdvertisedEndpoints(place, port, advertised),
                 admission,
                 eventLoops)));
+  }
+
+  /** The console at a place that is open. */
+  public ConsoleApi console(String place) {
+    return Objects.requireNonNull(listeners.get(place), place).console();
   }
 
   /** Answers the requests under way first. */

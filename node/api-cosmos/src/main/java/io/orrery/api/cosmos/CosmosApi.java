@@ -37,13 +37,15 @@ public final class CosmosApi {
   public static final AttributeKey<Admission.Seat> SEAT = AttributeKey.valueOf("seat");
 
   private final Gate gate;
+  private final Site site;
   private final Endpoints endpoints;
 
   private final boolean insecureHttp;
 
   /** Unless {@code insecureHttp} is set, only the health check is served without TLS. */
-  public CosmosApi(Gate gate, Endpoints endpoints, boolean insecureHttp) {
+  public CosmosApi(Gate gate, Site site, Endpoints endpoints, boolean insecureHttp) {
     this.gate = gate;
+    this.site = site;
     this.endpoints = endpoints;
 
     this.insecureHttp = insecureHttp;
@@ -61,6 +63,10 @@ public final class CosmosApi {
         decoder,
         new HttpResponseEncoder(),
         new HttpConnection(this, secure, seat, decoder));
+  }
+
+  Site site() {
+    return site;
   }
 
   boolean dropsClients() {

@@ -41,6 +41,10 @@ final class Exchange {
   private @Nullable RestRequest request;
 
   private @Nullable Addresses addresses;
+
+  /** Set instead of {@code request} for a path of the site. */
+  private Site.@Nullable Visit visit;
+
   private @Nullable OrreryException refusal;
   private ByteString body = ByteString.EMPTY;
   private long bodyBytes;
@@ -61,13 +65,15 @@ final class Exchange {
       if (!isHealthCheck()) {
         api.checkTransport(secure);
         accept(head);
-        seat.claim();
+        if (hasCredential()) {
+          seat.claim();
+        }
       }
       checkSize(HttpUtil.getContentLength(head, 0L));
     } catch (OrreryException e) {
       refusal = e;
       // Whether a client that was waiting for leave sends its body anyway cannot be known.
-      keepAlive &= !owesContinue && (request == null || seat.isClaimed());
+      keepAlive &= !owesContinue && (!hasCredential() || seat.isClaimed());
     }
   }
 
@@ -82,7 +88,7 @@ final class Exchange {
       refusal = refusal == null ? e : refusal;
       dropBody();
     }
-    if (size > 0 && refusal == null && request != null) {
+    if (size > 0 && refusal == null && (request != null || visit != null)) {
       body = body.concat(UnsafeByteOperations.unsafeWrap(ByteBufUtil.getBytes(part.content())));
     }
   }
@@ -131,19 +137,29 @@ final class Exchange {
       return CompletableFuture.completedFuture(addresses.toResponse());
     }
     try {
+      if (visit != null) {
+        return visit.run().apply(body);
+      }
       return request == null ? api.health() : api.execute(request, body, secure);
     } catch (OrreryException e) {
       return CompletableFuture.completedFuture(e.toResponse());
     }
   }
 
-  FullHttpResponse answer(Response response, ByteBufAllocator allocator) {
+  FullHttpResponse answer(Response given, ByteBufAllocator allocator) {
     boolean hybridRow = HybridRowBatch.isFormOf(body);
     dropBody();
+    Response response =
+        hasCredential() || seat.maySendToStranger(given.getBody().size())
+            ? given
+            : seat.noRoom().toResponse();
     FullHttpResponse http =
         request == null
             ? RestResponses.plain(response, allocator)
             : RestResponses.of(request, hybridRow, response, allocator);
+    if (visit != null) {
+      visit.describe().accept(response, http.headers());
+    }
     http.headers().add(Headers.ACTIVITY_ID, RestResponses.activityId(head.headers()));
     if (!keepAlive || !head.protocolVersion().isKeepAliveDefault()) {
       http.headers().add(HttpHeaderNames.CONNECTION, keepAlive ? "keep-alive" : "close");
@@ -155,12 +171,19 @@ final class Exchange {
   }
 
   private void accept(HttpRequest head) {
-    if (Addresses.areAskedBy(head)) {
-      addresses = Addresses.parse(head);
-      api.authenticate(addresses.signed());
+    if (api.site().serves(head.uri())) {
+      visit = api.site().admit(head);
+    } else if (Addresses.areAskedBy(head)) {
+      Addresses asked = Addresses.parse(head);
+      api.authenticate(asked.signed());
+      addresses = asked;
     } else {
       request = api.authenticate(head);
     }
+  }
+
+  private boolean hasCredential() {
+    return request != null || addresses != null || (visit != null && visit.signedIn());
   }
 
   private boolean isHealthCheck() {
@@ -200,11 +223,13 @@ final class Exchange {
   }
 
   private void checkSize(long bytes) {
-    if (bytes > Limits.MAX_ITEM_BYTES) {
+    if (visit != null) {
+      visit.checkSize(bytes);
+    } else if (bytes > Limits.MAX_ITEM_BYTES) {
       throw OrreryException.tooLarge(
           "The request's body is over the limit of 2 MB (" + Limits.MAX_ITEM_BYTES + " bytes).");
     }
-    if (request != null && refusal == null && (heldBytes == 0 || bytes > heldBytes)) {
+    if (hasCredential() && refusal == null && (heldBytes == 0 || bytes > heldBytes)) {
       makeRoom(bytes);
     }
   }

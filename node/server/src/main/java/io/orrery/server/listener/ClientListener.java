@@ -14,6 +14,7 @@ import io.netty.handler.ssl.ApplicationProtocolConfig;
 import io.netty.handler.ssl.ApplicationProtocolNames;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
+import io.orrery.api.console.ConsoleApi;
 import io.orrery.api.cosmos.CosmosApi;
 import io.orrery.api.grpc.GrpcApi;
 import io.orrery.engine.Gate;
@@ -32,10 +33,13 @@ public final class ClientListener implements AutoCloseable {
 
   private final Server server;
   private final GrpcApi grpc;
+  private final ConsoleApi console;
   private final ChannelGroup connections;
   private final int port;
 
-  private ClientListener(Server server, GrpcApi grpc, ChannelGroup connections) {
+  private ClientListener(
+      Server server, GrpcApi grpc, ConsoleApi console, ChannelGroup connections) {
+    this.console = console;
     this.grpc = grpc;
     this.server = server;
     this.connections = connections;
@@ -49,7 +53,8 @@ public final class ClientListener implements AutoCloseable {
    */
   public static ClientListener start(ListenerSettings settings) throws IOException {
     Gate gate = new Gate(settings.engine(), settings.entrance(), InstantSource.system());
-    CosmosApi rest = new CosmosApi(gate, settings.endpoints(), settings.insecureHttp());
+    ConsoleApi console = new ConsoleApi(gate, InstantSource.system());
+    CosmosApi rest = new CosmosApi(gate, console, settings.endpoints(), settings.insecureHttp());
     GrpcApi grpc = new GrpcApi(gate, settings.endpoints());
     ChannelGroup connections = new DefaultChannelGroup(settings.eventLoops().next(), true);
     ProtocolSwitch protocols = new ProtocolSwitch(settings, tls(settings), rest, connections);
@@ -72,11 +77,15 @@ public final class ClientListener implements AutoCloseable {
             .addService(grpc.service())
             .build();
     try {
-      return new ClientListener(server.start(), grpc, connections);
+      return new ClientListener(server.start(), grpc, console, connections);
     } catch (IOException e) {
       Throwables.throwIfInstanceOf(Throwables.getRootCause(e), BindException.class);
       throw e;
     }
+  }
+
+  public ConsoleApi console() {
+    return console;
   }
 
   public int port() {

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.common.net.HostAndPort;
 import com.google.common.net.InetAddresses;
+import io.orrery.api.console.ConsoleApi;
 import io.orrery.engine.ClusterNode;
 import io.orrery.engine.Engine;
 import io.orrery.engine.NodeSettings;
@@ -132,6 +133,10 @@ final class Fleet implements AutoCloseable {
         .flatMap(access -> access.keys().keys().stream().findFirst())
         .map(AccountKey::secret)
         .orElse(key);
+  }
+
+  ConsoleApi console() {
+    return listeners.console(ACCOUNT);
   }
 
   Path caCertificate() {

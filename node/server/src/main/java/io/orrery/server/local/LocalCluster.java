@@ -105,6 +105,11 @@ public final class LocalCluster implements AutoCloseable {
     return regionEndpoint(ACCOUNT);
   }
 
+  /** A new link that signs one browser in to the console, with the account key. */
+  public String consoleLink() {
+    return endpoint() + fleet.console().oneTimeLink(key());
+  }
+
   public String regionEndpoint(String region) {
     String url = fleet.urls().get(region);
     if (url == null) {

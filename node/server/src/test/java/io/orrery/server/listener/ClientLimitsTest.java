@@ -172,6 +172,15 @@ class ClientLimitsTest {
   }
 
   @Test
+  void theConsolesLargeFilesAreSentOnlyWhileThereIsRoomToSpare() throws Exception {
+    String editor = "GET /_console/lib/ace/ace.js HTTP/1.1\r\n\r\n";
+    listen(8, MB, LONG);
+    assertThat(ask(connect(), editor)).startsWith("HTTP/1.1 429");
+    listen(8, 4 * MB, LONG);
+    assertThat(ask(connect(), editor)).startsWith("HTTP/1.1 200");
+  }
+
+  @Test
   void aClientThatDoesNotReadLosesItsConnection() throws Exception {
     listen(1, 64 * MB, BRIEF);
     Socket deaf = connect();

@@ -3,17 +3,14 @@ package io.orrery.server.sdk;
 import static io.orrery.proto.api.ConsistencyLevel.SESSION;
 import static io.orrery.proto.api.ConsistencyLevel.STRONG;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -30,7 +27,7 @@ class JavaScriptSdkTest {
 
   @BeforeAll
   static void installTheSdk(@TempDir Path logs) throws Exception {
-    run(logs, Map.of(), "npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund");
+    new ScriptFolder(SCRIPTS, logs).installWithNpm();
   }
 
   @ParameterizedTest
@@ -90,9 +87,7 @@ class JavaScriptSdkTest {
               "ORRERY_KEY", account.key(),
               "ORRERY_CA", account.caCertificate().toString(),
               "ORRERY_OPERATOR", "http://127.0.0.1:" + operator.getAddress().getPort());
-      String report = run(folder, environment, "node", "--test-reporter=spec", script);
-      assertThat(report).containsPattern("pass [1-9]");
-      System.out.print(report);
+      new ScriptFolder(SCRIPTS, folder).testWithNode(script, environment);
     } finally {
       operator.stop(0);
     }
@@ -107,22 +102,6 @@ class JavaScriptSdkTest {
         call.sendResponseHeaders(500, 0);
         call.getResponseBody().write(e.toString().getBytes(UTF_8));
       }
-    }
-  }
-
-  static String run(Path logs, Map<String, String> environment, String... command)
-      throws IOException, InterruptedException {
-    Path log = logs.resolve("output.log");
-    ProcessBuilder builder = new ProcessBuilder(command).directory(SCRIPTS.toFile());
-    builder.environment().putAll(environment);
-    Process process = builder.redirectErrorStream(true).redirectOutput(log.toFile()).start();
-    try {
-      boolean passed = process.waitFor(3, TimeUnit.MINUTES) && process.exitValue() == 0;
-      String output = Files.readString(log);
-      assertThat(passed).withFailMessage("%s failed:%n%s", command[0], output).isTrue();
-      return output;
-    } finally {
-      process.destroyForcibly();
     }
   }
 }

@@ -21,7 +21,9 @@ class PythonSdkTest {
               "ORRERY_KEY", account.key(),
               "ORRERY_CA", account.caCertificate().toString());
 
-      assertThat(JavaScriptSdkTest.run(folder, environment, "/usr/bin/python3", script))
+      assertThat(
+              new ScriptFolder(Path.of("src/test/python"), folder)
+                  .run(environment, "/usr/bin/python3", script))
           .contains("Ran 3 tests");
     }
   }

@@ -2,6 +2,7 @@ package io.orrery.server.sdk;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.orrery.engine.Engine;
 import io.orrery.proto.KeySignature;
 import io.orrery.proto.api.AdminRequest;
 import io.orrery.proto.api.ConsistencyLevel;
@@ -74,6 +75,14 @@ final class TestAccount implements AutoCloseable {
 
   String key() {
     return cluster.key();
+  }
+
+  Engine node(String name) {
+    return cluster.node(name);
+  }
+
+  String consoleLink() {
+    return cluster.consoleLink();
   }
 
   Path caCertificate() {
