@@ -101,17 +101,25 @@ final class KeysCommand {
       return slot;
     }
 
-    /** Gives cluster.json another key, if the one that it holds has just been revoked. */
-    final void repairClusterFile(KeyReport after, String replacement) throws IOException {
+    /** The fingerprint of the key that is about to be revoked; empty if there is none. */
+    final String outgoing(OrreryClient client) {
+      KeySlot slot = slot();
+      return client.admin().keys().execute().getKeysList().stream()
+          .filter(key -> key.getSlot() == slot)
+          .map(KeyInfo::getFingerprint)
+          .findFirst()
+          .orElse("");
+    }
+
+    /** Gives cluster.json another key, if it holds the one that has just been revoked. */
+    final void repairClusterFile(String revoked, String replacement) throws IOException {
       Path folder = cluster.folder();
-      if (folder == null || !Files.exists(folder)) {
+      if (folder == null) {
         return;
       }
       ClusterFile file = ClusterFile.read(folder);
-      String held = new KeySignature(file.key()).fingerprint();
-      if (after.getKeysList().stream().noneMatch(key -> key.getFingerprint().equals(held))) {
-        new ClusterFile(file.endpoint(), replacement, file.caCertificate(), file.regions())
-            .write(folder);
+      if (new KeySignature(file.key()).fingerprint().equals(revoked)) {
+        new ClusterFile(file.endpoint(), replacement, file.caCertificate(), file.regions()).write(folder);
         spec.commandLine().getErr().println("Replaced the key in " + ClusterFile.NAME);
       }
     }
@@ -123,11 +131,11 @@ final class KeysCommand {
   static final class Regenerate extends Change {
     @Override
     void run(OrreryClient client) throws IOException {
-      KeySlot slot = slot();
-      String key = KeySignature.newKey();
+      String outgoing = outgoing(client);
+ String key = KeySignature.newKey();
       KeyReport after;
       try {
-        after = client.admin().setKey(slot, key).execute();
+        after = client.admin().setKey(slot(), key).execute();
       } catch (OrreryException e) {
         if (e.outcomeUnknown()) {
           // It may be in force, and the only one that is.
@@ -137,9 +145,7 @@ final class KeysCommand {
       }
       Report report = Report.of(key, after);
       print(report, key);
-      if (AccountKey.writes(slot)) {
-        repairClusterFile(after, key);
-      }
+      repairClusterFile(outgoing, key);
       report.requireConfirmed();
     }
   }
@@ -148,17 +154,12 @@ final class KeysCommand {
   static final class Revoke extends Change {
     @Override
     void run(OrreryClient client) throws IOException {
-      KeySlot slot = slot();
-      String own = client.credentials().signature().fingerprint();
-      checkUsage(
-          client.admin().keys().execute().getKeysList().stream()
-              .noneMatch(key -> key.getSlot() == slot && key.getFingerprint().equals(own)),
+      String outgoing = outgoing(client);
+ checkUsage(!outgoing.equals(client.credentials().signature().fingerprint()),
           "That is the key that this command was given. Give the other with --key, or regenerate it");
-      KeyReport after = client.admin().revokeKey(slot).execute();
-      Report report = Report.of(null, after);
+      Report report = Report.of(null, client.admin().revokeKey(slot()).execute());
       print(report, report.table());
-      if (cluster.key != null) {
-        repairClusterFile(after, cluster.key);
+      if (cluster.key != null && AccountKey.writes(slot())) { repairClusterFile(outgoing, cluster.key);
       }
       report.requireConfirmed();
     }

@@ -1,5 +1,15 @@
 package io.orrery.deploy;
 
+import java.nio.file.Files;
+import java.util.concurrent.CompletableFuture;
+import java.time.InstantSource;
+import io.orrery.proto.api.Response;
+import io.orrery.proto.api.Request;
+import io.orrery.proto.KeySignature;
+import io.orrery.model.Principal;
+import io.orrery.engine.Gate;
+import io.orrery.engine.Access;
+import io.orrery.engine.Engine;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -27,7 +37,11 @@ class KeysCommandTest {
           .contains("the key that this command was given");
       assertThat(run("keys", "regenerate", "first").err()).contains("KEY must be primary");
 
+      Engine node = cluster.node("west-1");
+      Access before = node.access();
       primary = run("keys", "regenerate", "primary").out().strip();
+      assertThat(setKeyThrough(node, before).getStatus()).as("at a node that is behind").isEqualTo(401);
+      assertThat(Files.getPosixFilePermissions(cluster.nodeFolder("west-1").resolve("node"))).hasSize(2);
       assertThat(ClusterFile.read(folder).key()).isEqualTo(primary).isNotEqualTo(FIRST);
       assertThat(run("status", "--key", FIRST).err()).contains("(401").doesNotContain(FIRST);
     }
@@ -67,6 +81,32 @@ class KeysCommandTest {
       cluster.startNode("west-1").join();
       await().until(() -> run("keys", "list").exitCode() == 0);
     }
+  }
+
+  /** Asks with the first key, as a node would that has yet to hear of any later one. */
+  private static Response setKeyThrough(Engine node, Access stale) {
+    Engine behind =
+        new Engine() {
+          @Override
+          public CompletableFuture<Response> execute(Request request, Entrance entrance) {
+            return node.execute(request, entrance);
+          }
+
+          @Override
+          public Access access() {
+            return stale;
+          }
+
+          @Override
+          public boolean dropsClients() {
+            return false;
+          }
+        };
+    Request.Builder request = Request.newBuilder();
+    request.getAdminBuilder().getSetKeyBuilder().setSecret(KeySignature.newKey());
+    return new Gate(() -> behind, Engine.Entrance.ACCOUNT, InstantSource.system())
+        .execute(new Principal(stale.keys().keys().get(0), null), request.build())
+        .join();
   }
 
   private CommandRun run(String... arguments) {

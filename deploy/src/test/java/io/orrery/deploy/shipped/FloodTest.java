@@ -100,6 +100,7 @@ class FloodTest {
 
         oversized(items);
         deeplyNested(items);
+ wide();
         slow();
         release();
         await().ignoreException(OrreryException.class).untilAsserted(this::assertServes);
@@ -146,7 +147,24 @@ class FloodTest {
     assertServes();
   }
 
-  /** Each of the three would fill the heap if nothing held it back. */
+  /** Within the limit on bytes, but many times larger once parsed. */
+  private void wide() throws Exception {
+    String objects = "[" + "{},".repeat(MB * 2 / 3 - 100) + "{}]";
+    String key = "x-ms-documentdb-partitionkey: [\"wide\"]\r\n";
+    String patch = "[{\"op\":\"set\",\"path\":\"/x\",\"value\":" + objects + "}]";
+    String query = "{\"query\":\"SELECT VALUE 1\",\"parameters\":[{\"name\":\"@p\",\"value\":" + objects + "}]}";
+    String item = "{\"id\":\"wide\",\"x\":" + objects + "}";
+    for (String request :
+        List.of(
+            head("PATCH", DOCS + "/wide") + key + "content-length: " + patch.length() + "\r\n\r\n" + patch,
+            post(key + "x-ms-documentdb-isquery: true\r\n") + query.length() + "\r\n\r\n" + query,
+            post("x-ms-documentdb-is-upsert: true\r\n") + item.length() + "\r\n\r\n" + item)) {
+      assertThat(flood(SENDERS, () -> status(request))).allMatch(status -> status < 500);
+    }
+    assertServes();
+  }
+
+  /** Each of these would fill the heap if nothing held it back. */
   private void slow() throws Exception {
     String unfinishedHead = "GET / HTTP/1.1\r\nx: " + "x".repeat(60_000) + "\r\ny: ";
     flood(3000, () -> leaveOpen(unfinishedHead));
@@ -160,6 +178,10 @@ class FloodTest {
     String unreadAnswers =
         (head("GET", DOCS + "/big") + "x-ms-documentdb-partitionkey: [\"big\"]\r\n\r\n").repeat(4);
     flood(200, () -> leaveOpen(unreadAnswers));
+    assertThat(status("GET /_health HTTP/1.1\r\n\r\n")).isEqualTo(200);
+    release();
+
+    flood(300, () -> leaveOpen((head("GET", DOCS) + "\r\n").repeat(4)));
     assertThat(status("GET /_health HTTP/1.1\r\n\r\n")).isEqualTo(200);
   }
 

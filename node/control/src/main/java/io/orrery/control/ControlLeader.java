@@ -246,6 +246,9 @@ final class ControlLeader {
   }
 
   private void draw(Request request, Draft draft, long now) {
+    if (request.hasSigner()) {
+      KeyChanges.requireInForce(request.getSigner(), catalog);
+    }
     ResourceChanges resources = new ResourceChanges(catalog, draft, context.clock().millis());
     if (request.hasDatabase()) {
       resources.database(request.getTarget(), request.getDatabase());

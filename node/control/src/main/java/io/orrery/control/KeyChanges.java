@@ -1,5 +1,7 @@
 package io.orrery.control;
 
+import io.orrery.proto.KeySignature;
+import io.orrery.proto.api.KeyInfo;
 import io.orrery.model.AccountKey;
 import io.orrery.model.Keyring;
 import io.orrery.model.OrreryException;
@@ -8,10 +10,24 @@ import io.orrery.proto.catalog.StoredKey;
 import io.orrery.proto.catalog.StoredKeys;
 import java.util.concurrent.TimeUnit;
 
-/** Puts a key in a slot of the catalog, or empties one. */
+/** The control leader's part in keys. */
 final class KeyChanges {
   private KeyChanges() {}
 
+  /**
+   * A node that was cut off during a revocation still accepts the old key. Were its requests carried
+   * out as it returns, the holder of that key could set a new one.
+   */
+  static void requireInForce(KeyInfo signer, Catalog catalog) {
+    for (StoredKey key : catalog.keys().getKeysList()) {
+      if (key.getSlot() == signer.getSlot()
+          && (key.getSecret().isEmpty() || !new KeySignature(key.getSecret()).fingerprint().equals(signer.getFingerprint()))) {
+        throw OrreryException.unauthorized("The key has been revoked.");
+      }
+    }
+  }
+
+  /** Puts a key in a slot, or empties one. */
   static void set(SetKey asked, Catalog catalog, Draft draft, long nowMillis) {
     StoredKeys next =
         StoredKeys.newBuilder()

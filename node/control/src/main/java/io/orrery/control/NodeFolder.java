@@ -1,5 +1,6 @@
 package io.orrery.control;
 
+import java.nio.file.attribute.PosixFilePermissions;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.primitives.Longs;
@@ -39,7 +40,8 @@ final class NodeFolder {
               + folder
               + " to have the node rebuilt from the others.");
     }
-    Files.createDirectories(replicas);
+    // The control plane's log holds the account's keys.
+    Files.createDirectories(replicas, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
     Folders.sync(requireNonNull(folder.toAbsolutePath().getParent()));
     saved =
         NodeFile.newBuilder()

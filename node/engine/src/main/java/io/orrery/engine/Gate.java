@@ -73,7 +73,7 @@ public final class Gate {
         return node.execute(request, entrance);
       }
       Request signed =
-          request.toBuilder().setTokenSigner(principal.key().signature().fingerprint()).build();
+          request.toBuilder().setSigner(principal.key().info()).build();
       return need == Need.CONTROL
           ? audited(principal, signed, node, access)
           : node.execute(signed, entrance);

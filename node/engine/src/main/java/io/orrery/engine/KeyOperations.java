@@ -89,13 +89,7 @@ final class KeyOperations {
 
   private CompletableFuture<Response> report(Catalog catalog) {
     KeyReport.Builder report = KeyReport.newBuilder();
-    for (AccountKey key : access.get().keys().keys()) {
-      report.addKeys(
-          KeyInfo.newBuilder()
-              .setSlot(key.slot())
-              .setFingerprint(key.signature().fingerprint())
-              .setTimestamp(key.timestamp()));
-    }
+    access.get().keys().keys().forEach(key -> report.addKeys(key.info()));
     long deadline = Monotonic.now() + 2 * Topologies.leaseNanos(catalog.topology());
     List<String> nodes = catalog.nodes().stream().map(NodeInfo::getName).toList();
     return Futures.all(

@@ -1,5 +1,6 @@
 package io.orrery.model;
 
+import io.orrery.proto.api.KeyInfo;
 import io.orrery.proto.KeySignature;
 import io.orrery.proto.api.KeySlot;
 import java.util.Locale;
@@ -22,6 +23,10 @@ public record AccountKey(KeySlot slot, String secret, KeySignature signature, lo
   /** As the command line spells it, such as primary-readonly. */
   public static String name(KeySlot slot) {
     return slot.name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+
+  public KeyInfo info() {
+    return KeyInfo.newBuilder().setSlot(slot).setFingerprint(signature.fingerprint()).setTimestamp(timestamp).build();
   }
 
   /** Leaves out the secret. */

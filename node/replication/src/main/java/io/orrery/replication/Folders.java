@@ -1,5 +1,6 @@
 package io.orrery.replication;
 
+import java.nio.file.attribute.PosixFilePermissions;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.io.MoreFiles;
@@ -47,10 +48,12 @@ public final class Folders {
     sync(requireNonNull(to.toAbsolutePath().getParent()));
   }
 
-  /** Leaves the old content or the new, whole. */
+  /** Leaves the old content or the new, whole, for its owner alone to read. */
   public static void replace(Path file, byte[] content) throws IOException {
     Path draft = file.resolveSibling(file.getFileName() + ".new");
-    Files.write(draft, content);
+    Files.deleteIfExists(draft);
+ Files.createFile(draft, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+Files.write(draft, content);
     sync(draft);
     move(draft, file);
   }
