@@ -1,5 +1,8 @@
 package io.orrery.deploy.shipped;
 
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.Collections;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -100,12 +103,14 @@ class FloodTest {
 
         oversized(items);
         deeplyNested(items);
- wide();
+ wide(items);
         slow();
         release();
         await().ignoreException(OrreryException.class).untilAsserted(this::assertServes);
         assertThat(items.upsert(Map.of("id", "big", "x", "y".repeat(MB))).execute().status())
             .isEqualTo(200);
+      } catch (ExecutionException e) {
+        throw new AssertionError("A request got no answer. The node said: " + node.out(), e);
       }
       assertThat(node.out() + node.err())
           .doesNotContain(
@@ -116,7 +121,7 @@ class FloodTest {
 
   private void oversized(Container items) throws Exception {
     String body = "x".repeat(3 * MB);
-    assertThat(flood(100, () -> status(post("") + body.length() + "\r\n\r\n" + body)))
+    assertThat(flood(100, () -> status(withBody(post(""), body))))
         .containsOnly(413);
     assertThat(
             flood(
@@ -138,30 +143,41 @@ class FloodTest {
     String item = "{\"id\":\"a\",\"x\":" + "[".repeat(MB);
     String query = "SELECT " + "(".repeat(200_000);
     String sql = "content-type: application/sql\r\nx-ms-documentdb-isquery: true\r\n";
-    assertThat(flood(200, () -> status(post("") + item.length() + "\r\n\r\n" + item)))
+    assertThat(flood(200, () -> status(withBody(post(""), item))))
         .contains(400)
         .isSubsetOf(400, 429);
-    assertThat(flood(200, () -> status(post(sql) + query.length() + "\r\n\r\n" + query)))
+    assertThat(flood(200, () -> status(withBody(post(sql), query))))
         .containsOnly(400);
     assertThat(flood(100, () -> status(items.upsert(item).executeAsync()))).containsOnly(400);
     assertServes();
   }
 
   /** Within the limit on bytes, but many times larger once parsed. */
-  private void wide() throws Exception {
+  private void wide(Container items) throws Exception {
     String objects = "[" + "{},".repeat(MB * 2 / 3 - 100) + "{}]";
     String key = "x-ms-documentdb-partitionkey: [\"wide\"]\r\n";
-    String patch = "[{\"op\":\"set\",\"path\":\"/x\",\"value\":" + objects + "}]";
-    String query = "{\"query\":\"SELECT VALUE 1\",\"parameters\":[{\"name\":\"@p\",\"value\":" + objects + "}]}";
-    String item = "{\"id\":\"wide\",\"x\":" + objects + "}";
-    for (String request :
-        List.of(
-            head("PATCH", DOCS + "/wide") + key + "content-length: " + patch.length() + "\r\n\r\n" + patch,
-            post(key + "x-ms-documentdb-isquery: true\r\n") + query.length() + "\r\n\r\n" + query,
-            post("x-ms-documentdb-is-upsert: true\r\n") + item.length() + "\r\n\r\n" + item)) {
-      assertThat(flood(SENDERS, () -> status(request))).allMatch(status -> status < 500);
-    }
+    String patch = head("PATCH", DOCS + "/wide") + key + "content-length: ";
+    String set = "[{\"op\":\"set\",\"path\":\"/y\",\"value\":%s}]";
+    String query = post(key + "x-ms-documentdb-isquery: true\r\n");
+    String parameters = "{\"query\":\"SELECT VALUE 1\",\"parameters\":[{\"name\":\"@p\",\"value\":%s}]}";
+    AtomicInteger unique = new AtomicInteger();
+
+    assertThat(send(patch, set.formatted(objects))).contains(400).isSubsetOf(400, 429);
+    assertThat(send(query, parameters.formatted(objects))).contains(400).isSubsetOf(400, 429);
+    assertThat(send(post("x-ms-cosmos-is-batch-request: true\r\n"), objects)).contains(400).isSubsetOf(400, 429);
+    assertThat(send(post(""), "{\"id\":\"wide\",\"x\":" + objects + "}")).contains(201).isSubsetOf(201, 409, 429);
+    assertThat(flood(3, () -> status(withBody(patch, set.formatted("1"))))).containsOnly(200);
+    assertThat(flood(8, () -> status(items.query("SELECT VALUE [" + "1,".repeat(49_000) + unique.incrementAndGet() + "]").firstPage().executeAsync()))).containsOnly(200);
+    assertThat(flood(8, () -> status(items.query("SELECT VALUE 1").with("@p", Collections.nCopies(MB / 2, Map.of())).firstPage().executeAsync()))).containsOnly(400);
     assertServes();
+  }
+
+  private Set<Integer> send(String head, String body) throws Exception {
+    return flood(SENDERS, () -> status(withBody(head, body)));
+  }
+
+  private static String withBody(String head, String body) {
+    return head + body.length() + "\r\n\r\n" + body;
   }
 
   /** Each of these would fill the heap if nothing held it back. */

@@ -87,7 +87,16 @@ final class JsonInput {
   }
 
   static JsonNode tree(String subject, ByteString json, @Nullable JsonToken start) {
-    return read(subject, utf8(subject, json), start, MAPPER::readTree);
+    byte[] bytes = utf8(subject, json);
+    if (bytes.length > Limits.MAX_JSON_TOKENS && read(subject, bytes, start, JsonInput::countTokens) > Limits.MAX_JSON_TOKENS) {
+      throw badRequest(subject + " has more than " + Limits.MAX_JSON_TOKENS + " JSON tokens.");
+    }
+    return read(subject, bytes, start, MAPPER::readTree);
+  }
+
+  /** A stored item may have any number of tokens, so its tree can be thirty times its size. */
+  static JsonNode itemTree(ByteString item) {
+    return read("The item", item.toByteArray(), JsonToken.START_OBJECT, MAPPER::readTree);
   }
 
   static ByteString bytes(String subject, JsonNode tree) {
@@ -109,6 +118,14 @@ final class JsonInput {
     if (bytes > maxBytes) {
       throw badRequest(subject + " is " + bytes + " bytes long; the limit is " + maxBytes + ".");
     }
+  }
+
+  private static int countTokens(JsonParser parser) throws IOException {
+    int tokens = 1;
+    while (!parser.getParsingContext().inRoot() && parser.nextToken() != null) {
+      tokens++;
+    }
+    return tokens;
   }
 
   private static String describe(JsonProcessingException e) {

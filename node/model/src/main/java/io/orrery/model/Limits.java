@@ -28,6 +28,9 @@ public final class Limits {
   /** Orrery's own. */
   public static final int MAX_READ_MANY_ITEMS = 1000;
 
+  /** Orrery's own, for JSON other than an item: a token of two bytes takes fifty in a tree. */
+  public static final int MAX_JSON_TOKENS = 250_000;
+
   /** The item itself is the first level. */
   public static final int MAX_NESTING = 128;
 

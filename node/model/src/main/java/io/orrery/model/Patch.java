@@ -65,7 +65,17 @@ public final class Patch {
 
   /** The result has yet to be checked as an item. */
   public ByteString applyTo(ByteString item) {
-    JsonNode root = JsonInput.tree("The item", item, JsonToken.START_OBJECT);
+    if (item.size() <= Limits.MAX_JSON_TOKENS) {
+      return edit(item);
+    }
+    // A process has room for only one such tree at a time.
+    synchronized (Patch.class) {
+      return edit(item);
+    }
+  }
+
+  private ByteString edit(ByteString item) {
+    JsonNode root = JsonInput.itemTree(item);
     for (Step step : steps) {
       JsonPointer path = step.path();
       JsonNode value = step.value().deepCopy();

@@ -21,6 +21,7 @@ import org.antlr.v4.runtime.misc.ParseCancellationException;
 public final class Syntax {
   private static final int CACHED_CHARS = 1 << 20;
   private static final int RULES_PER_LEVEL = 12;
+ private static final int LONG_CHARS = 16 << 10;
   private static final Cache<String, Select> RECENT =
       CacheBuilder.newBuilder()
           .maximumWeight(CACHED_CHARS)
@@ -35,7 +36,7 @@ public final class Syntax {
     }
     Select select = RECENT.getIfPresent(text);
     if (select == null) {
-      select = new TreeBuilder().select(statement(text).select());
+      select = text.length() <= LONG_CHARS ? build(text) : buildAlone(text);
       RECENT.put(text, select);
     }
     return select;
@@ -58,6 +59,15 @@ public final class Syntax {
             + ": "
             + near
             + ".");
+  }
+
+  /** The longest query takes 50 MB to parse, which every thread must not do at once. */
+  private static synchronized Select buildAlone(String text) {
+    return build(text);
+  }
+
+  private static Select build(String text) {
+    return new TreeBuilder().select(statement(text).select());
   }
 
   private static SqlParser.StatementContext statement(String text) {
