@@ -44,10 +44,11 @@ public record ConflictPolicy(boolean lastWriterWins, List<String> path, String p
   }
 
   private double number(Item item) {
-    if (path.isEmpty()) {
-      return 0;
-    }
-    JsonNode value = JsonInput.tree("The item", item.getBody(), JsonToken.START_OBJECT);
+    return path.isEmpty() ? 0 : JsonInput.withItemTree(item.getBody(), this::numberIn);
+ }
+
+ private double numberIn(JsonNode item) {
+ JsonNode value = item;
     for (String name : path) {
       value = value.path(name);
     }

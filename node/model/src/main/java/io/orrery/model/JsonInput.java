@@ -1,5 +1,7 @@
 package io.orrery.model;
 
+import java.util.function.Supplier;
+import java.util.function.Function;
 import static io.orrery.model.OrreryException.badRequest;
 
 import com.fasterxml.jackson.core.JsonFactory;
@@ -94,9 +96,15 @@ final class JsonInput {
     return read(subject, bytes, start, MAPPER::readTree);
   }
 
-  /** A stored item may have any number of tokens, so its tree can be thirty times its size. */
-  static JsonNode itemTree(ByteString item) {
-    return read("The item", item.toByteArray(), JsonToken.START_OBJECT, MAPPER::readTree);
+  /** An item's tree can be thirty times its size, so a process holds one large one at a time. */
+  static <T> T withItemTree(ByteString item, Function<JsonNode, T> reader) {
+    Supplier<T> work = () -> reader.apply(read("The item", item.toByteArray(), JsonToken.START_OBJECT, MAPPER::readTree));
+    if (item.size() <= Limits.MAX_JSON_TOKENS) {
+      return work.get();
+    }
+    synchronized (JsonInput.class) {
+      return work.get();
+    }
   }
 
   static ByteString bytes(String subject, JsonNode tree) {

@@ -65,17 +65,10 @@ public final class Patch {
 
   /** The result has yet to be checked as an item. */
   public ByteString applyTo(ByteString item) {
-    if (item.size() <= Limits.MAX_JSON_TOKENS) {
-      return edit(item);
-    }
-    // A process has room for only one such tree at a time.
-    synchronized (Patch.class) {
-      return edit(item);
-    }
-  }
+    return JsonInput.withItemTree(item, this::edit);
+ }
 
-  private ByteString edit(ByteString item) {
-    JsonNode root = JsonInput.itemTree(item);
+ private ByteString edit(JsonNode root) {
     for (Step step : steps) {
       JsonPointer path = step.path();
       JsonNode value = step.value().deepCopy();

@@ -31,10 +31,10 @@ public record UniqueKeys(List<List<List<String>>> keys) {
 
   /** One term for each key. Two items clash if they share one; a missing value counts as null. */
   public List<ByteString> terms(ByteString epk, Document document) {
-    if (keys.isEmpty()) {
-      return List.of();
-    }
-    JsonNode item = JsonInput.tree("The item", document.body(), JsonToken.START_OBJECT);
+    return keys.isEmpty() ? List.of() : JsonInput.withItemTree(document.body(), item -> terms(epk, item));
+ }
+
+ private List<ByteString> terms(ByteString epk, JsonNode item) {
     List<ByteString> terms = new ArrayList<>();
     for (List<List<String>> key : keys) {
       Hasher hasher =

@@ -1,5 +1,6 @@
 package io.orrery.server.sdk;
 
+import java.util.Map;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
@@ -42,18 +43,21 @@ class AccessTableTest {
   private static TestAccount account;
   private static RestClient rest;
   private static GrpcCaller grpc;
-  private static Suspects suspects;
+  private static RntbdClient direct;
+private static Suspects suspects;
 
   @BeforeAll
   static void start(@TempDir Path folder) throws Exception {
     account = TestAccount.oneNode(folder);
     rest = new RestClient(account);
     grpc = new GrpcCaller(account, account.key());
-    suspects = new Suspects(account, rest);
+    direct = new RntbdClient(account);
+suspects = new Suspects(account, rest);
   }
 
   @AfterAll
-  static void stop() {
+  static void stop() throws IOException {
+ direct.close();
     grpc.close();
     account.close();
   }
@@ -64,7 +68,26 @@ class AccessTableTest {
         .map(
             row ->
                 dynamicTest(
-                    String.join(" ", row), () -> suspects.check(row.get(0), as -> send(as, row))));
+                    String.join(" ", row), () -> suspects.check(row.get(0), as -> Route.of(row).send(rest.as(as)))));
+  }
+
+  @TestFactory
+  Stream<DynamicTest> routesInDirectMode() throws IOException {
+    return table("routes").map(Route::of).filter(Route::isInDirectMode).map(route -> dynamicTest(route.toString(), () -> suspects.check(route.allowed(), as -> route.send(direct, rest.as(as)))));
+  }
+
+  @Test
+  void directModeServesNoFrameThatNoRowBecomes() throws IOException {
+    for (int code = 1; code < 0x100; code++) {
+      if (!Route.OPERATIONS.containsValue(code)) {
+        assertThat(direct.call(code, Map.of(0x4D, 1), "").body()).contains("does not support the operation");
+      }
+      if (!Route.RESOURCES.containsValue(code)) {
+        direct.send(RntbdClient.frame(code, RntbdClient.READ, Map.of(0x4D, 1), new byte[0]));
+        assertThat(direct.receive().body()).contains("does not support resources");
+      }
+    }
+    assertThat(table("routes").map(Route::of).filter(Route::isInDirectMode).map(Route::operation)).containsAll(Route.OPERATIONS.keySet());
   }
 
   @TestFactory
@@ -106,7 +129,7 @@ class AccessTableTest {
             List.of(method + " /" + path, method + " /" + path.replaceFirst("/x$", ""))) {
           if (!rows.contains(shape(route))) {
             tried.add(route);
-            assertThat(send(suspects.lettered('*'), List.of("", route)))
+            assertThat(Route.of(List.of("", route)).send(rest))
                 .as(route + " needs a row")
                 .isEqualTo(405);
           }
@@ -172,23 +195,6 @@ class AccessTableTest {
     return Resources.readLines(Resources.getResource("access/" + name + ".txt"), UTF_8).stream()
         .filter(line -> !line.startsWith("#"))
         .map(line -> Arrays.stream(line.split("\\|")).map(String::strip).toList());
-  }
-
-  private static int send(Credential as, List<String> row) {
-    String[] route = row.get(1).split(" /", -1);
-    List<String> headers = new ArrayList<>(List.of("x-ms-documentdb-partitionkey", "[\"a\"]"));
-    if (row.size() > 2 && !row.get(2).isEmpty()) {
-      Arrays.stream(row.get(2).split(", "))
-          .forEach(header -> headers.addAll(List.of(header.split(": ?", -1))));
-    }
-    try {
-      return rest.as(as)
-          .call(
-              route[0], route[1], row.size() > 3 ? row.get(3) : "", headers.toArray(String[]::new))
-          .status();
-    } catch (Exception e) {
-      throw new AssertionError(e);
-    }
   }
 
   private static Request request(String text) {

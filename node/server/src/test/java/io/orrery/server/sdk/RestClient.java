@@ -1,5 +1,6 @@
 package io.orrery.server.sdk;
 
+import java.util.Map;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -54,7 +55,17 @@ final class RestClient {
   }
 
   HttpRequest.Builder request(String method, String path, byte[] body, String... headers) {
-    String signed = path.replaceFirst("/operations.*", "");
+    HttpRequest.Builder request = unsigned(path).method(method, HttpRequest.BodyPublishers.ofByteArray(body));
+    proof(method, path).forEach(request::header);
+    for (int i = 0; i < headers.length; i += 2) {
+      request.setHeader(headers[i], headers[i + 1]);
+    }
+    return request;
+  }
+
+  /** The headers that authenticate a request. */
+  Map<String, String> proof(String method, String path) {
+    String signed = path.replaceAll("/operations.*|^addresses.*resolveFor=|&.*", "");
     String[] segments = signed.split("/");
     boolean feed = segments.length % 2 == 1;
     String type = segments[segments.length - (feed ? 1 : 2)];
@@ -62,13 +73,7 @@ final class RestClient {
         feed
             ? signed.substring(0, Math.max(0, signed.lastIndexOf('/')))
             : signed.replaceFirst("^offers/", "");
-    HttpRequest.Builder request =
-        unsigned(path).method(method, HttpRequest.BodyPublishers.ofByteArray(body));
-    credential.headers(method, type, link).forEach(request::header);
-    for (int i = 0; i < headers.length; i += 2) {
-      request.setHeader(headers[i], headers[i + 1]);
-    }
-    return request;
+    return credential.headers(method, type, link);
   }
 
   HttpRequest.Builder unsigned(String path) {

@@ -19,7 +19,11 @@ final class Suspects {
   /** The letter is the one that the tables know it by, and the status is for when it is refused. */
   private record Suspect(String name, char letter, Credential credential, int refusal) {}
 
-  private final List<Suspect> all = new ArrayList<>();
+  interface Attempt {
+ int status(Credential as) throws Exception;
+ }
+
+ private final List<Suspect> all = new ArrayList<>();
   private final RestClient rest;
   private final Credential owner;
 
@@ -85,9 +89,9 @@ final class Suspects {
   }
 
   /** Makes an attempt as each of them. Only read-write keys and those with a letter may get in. */
-  void check(String allowed, ToIntFunction<Credential> attempt) {
+  void check(String allowed, Attempt attempt) throws Exception {
     for (Suspect suspect : all) {
-      int status = attempt.applyAsInt(suspect.credential());
+      int status = attempt.status(suspect.credential());
       if (("*" + allowed).indexOf(suspect.letter()) >= 0) {
         assertThat(status).as(suspect.name()).isNotIn(401, 403, 405).isBetween(200, 499);
       } else {
