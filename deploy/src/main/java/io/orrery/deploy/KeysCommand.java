@@ -15,7 +15,6 @@ import io.orrery.proto.api.KeySlot;
 import io.orrery.proto.catalog.StoredKey;
 import io.orrery.proto.catalog.StoredKeys;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Arrays;
@@ -119,7 +118,8 @@ final class KeysCommand {
       }
       ClusterFile file = ClusterFile.read(folder);
       if (new KeySignature(file.key()).fingerprint().equals(revoked)) {
-        new ClusterFile(file.endpoint(), replacement, file.caCertificate(), file.regions()).write(folder);
+        new ClusterFile(file.endpoint(), replacement, file.caCertificate(), file.regions())
+            .write(folder);
         spec.commandLine().getErr().println("Replaced the key in " + ClusterFile.NAME);
       }
     }
@@ -132,7 +132,7 @@ final class KeysCommand {
     @Override
     void run(OrreryClient client) throws IOException {
       String outgoing = outgoing(client);
- String key = KeySignature.newKey();
+      String key = KeySignature.newKey();
       KeyReport after;
       try {
         after = client.admin().setKey(slot(), key).execute();
@@ -155,11 +155,13 @@ final class KeysCommand {
     @Override
     void run(OrreryClient client) throws IOException {
       String outgoing = outgoing(client);
- checkUsage(!outgoing.equals(client.credentials().signature().fingerprint()),
+      checkUsage(
+          !outgoing.equals(client.credentials().signature().fingerprint()),
           "That is the key that this command was given. Give the other with --key, or regenerate it");
       Report report = Report.of(null, client.admin().revokeKey(slot()).execute());
       print(report, report.table());
-      if (cluster.key != null && AccountKey.writes(slot())) { repairClusterFile(outgoing, cluster.key);
+      if (cluster.key != null && AccountKey.writes(slot())) {
+        repairClusterFile(outgoing, cluster.key);
       }
       report.requireConfirmed();
     }

@@ -1,22 +1,22 @@
 package io.orrery.deploy;
 
-import java.nio.file.Files;
-import java.util.concurrent.CompletableFuture;
-import java.time.InstantSource;
-import io.orrery.proto.api.Response;
-import io.orrery.proto.api.Request;
-import io.orrery.proto.KeySignature;
-import io.orrery.model.Principal;
-import io.orrery.engine.Gate;
-import io.orrery.engine.Access;
-import io.orrery.engine.Engine;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.orrery.client.ClusterFile;
+import io.orrery.engine.Access;
+import io.orrery.engine.Engine;
+import io.orrery.engine.Gate;
+import io.orrery.model.Principal;
+import io.orrery.proto.KeySignature;
+import io.orrery.proto.api.Request;
+import io.orrery.proto.api.Response;
 import io.orrery.server.local.LocalCluster;
 import io.orrery.server.local.LocalOptions;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.InstantSource;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -40,8 +40,11 @@ class KeysCommandTest {
       Engine node = cluster.node("west-1");
       Access before = node.access();
       primary = run("keys", "regenerate", "primary").out().strip();
-      assertThat(setKeyThrough(node, before).getStatus()).as("at a node that is behind").isEqualTo(401);
-      assertThat(Files.getPosixFilePermissions(cluster.nodeFolder("west-1").resolve("node"))).hasSize(2);
+      assertThat(setKeyThrough(node, before).getStatus())
+          .as("at a node that is behind")
+          .isEqualTo(401);
+      assertThat(Files.getPosixFilePermissions(cluster.nodeFolder("west-1").resolve("node")))
+          .hasSize(2);
       assertThat(ClusterFile.read(folder).key()).isEqualTo(primary).isNotEqualTo(FIRST);
       assertThat(run("status", "--key", FIRST).err()).contains("(401").doesNotContain(FIRST);
     }

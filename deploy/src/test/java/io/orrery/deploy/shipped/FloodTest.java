@@ -1,8 +1,5 @@
 package io.orrery.deploy.shipped;
 
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.Collections;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -23,15 +20,18 @@ import java.net.Socket;
 import java.net.URLEncoder;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
@@ -103,7 +103,7 @@ class FloodTest {
 
         oversized(items);
         deeplyNested(items);
- wide(items);
+        wide(items);
         slow();
         release();
         await().ignoreException(OrreryException.class).untilAsserted(this::assertServes);
@@ -121,8 +121,7 @@ class FloodTest {
 
   private void oversized(Container items) throws Exception {
     String body = "x".repeat(3 * MB);
-    assertThat(flood(100, () -> status(withBody(post(""), body))))
-        .containsOnly(413);
+    assertThat(flood(100, () -> status(withBody(post(""), body)))).containsOnly(413);
     assertThat(
             flood(
                 100,
@@ -146,8 +145,7 @@ class FloodTest {
     assertThat(flood(200, () -> status(withBody(post(""), item))))
         .contains(400)
         .isSubsetOf(400, 429);
-    assertThat(flood(200, () -> status(withBody(post(sql), query))))
-        .containsOnly(400);
+    assertThat(flood(200, () -> status(withBody(post(sql), query)))).containsOnly(400);
     assertThat(flood(100, () -> status(items.upsert(item).executeAsync()))).containsOnly(400);
     assertServes();
   }
@@ -159,16 +157,44 @@ class FloodTest {
     String patch = head("PATCH", DOCS + "/wide") + key + "content-length: ";
     String set = "[{\"op\":\"set\",\"path\":\"/y\",\"value\":%s}]";
     String query = post(key + "x-ms-documentdb-isquery: true\r\n");
-    String parameters = "{\"query\":\"SELECT VALUE 1\",\"parameters\":[{\"name\":\"@p\",\"value\":%s}]}";
+    String parameters =
+        "{\"query\":\"SELECT VALUE 1\",\"parameters\":[{\"name\":\"@p\",\"value\":%s}]}";
     AtomicInteger unique = new AtomicInteger();
 
     assertThat(send(patch, set.formatted(objects))).contains(400).isSubsetOf(400, 429);
     assertThat(send(query, parameters.formatted(objects))).contains(400).isSubsetOf(400, 429);
-    assertThat(send(post("x-ms-cosmos-is-batch-request: true\r\n"), objects)).contains(400).isSubsetOf(400, 429);
-    assertThat(send(post(""), "{\"id\":\"wide\",\"x\":" + objects + "}")).contains(201).isSubsetOf(201, 409, 429);
+    assertThat(send(post("x-ms-cosmos-is-batch-request: true\r\n"), objects))
+        .contains(400)
+        .isSubsetOf(400, 429);
+    assertThat(send(post(""), "{\"id\":\"wide\",\"x\":" + objects + "}"))
+        .contains(201)
+        .isSubsetOf(201, 409, 429);
     assertThat(flood(3, () -> status(withBody(patch, set.formatted("1"))))).containsOnly(200);
-    assertThat(flood(8, () -> status(items.query("SELECT VALUE [" + "1,".repeat(49_000) + unique.incrementAndGet() + "]").firstPage().executeAsync()))).containsOnly(200);
-    assertThat(flood(8, () -> status(items.query("SELECT VALUE 1").with("@p", Collections.nCopies(MB / 2, Map.of())).firstPage().executeAsync()))).containsOnly(400);
+    assertThat(
+            flood(
+                8,
+                () ->
+                    status(
+                        items
+                            .query(
+                                "SELECT VALUE ["
+                                    + "1,".repeat(49_000)
+                                    + unique.incrementAndGet()
+                                    + "]")
+                            .firstPage()
+                            .executeAsync())))
+        .containsOnly(200);
+    assertThat(
+            flood(
+                8,
+                () ->
+                    status(
+                        items
+                            .query("SELECT VALUE 1")
+                            .with("@p", Collections.nCopies(MB / 2, Map.of()))
+                            .firstPage()
+                            .executeAsync())))
+        .containsOnly(400);
     assertServes();
   }
 

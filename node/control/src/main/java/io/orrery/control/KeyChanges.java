@@ -1,10 +1,10 @@
 package io.orrery.control;
 
-import io.orrery.proto.KeySignature;
-import io.orrery.proto.api.KeyInfo;
 import io.orrery.model.AccountKey;
 import io.orrery.model.Keyring;
 import io.orrery.model.OrreryException;
+import io.orrery.proto.KeySignature;
+import io.orrery.proto.api.KeyInfo;
 import io.orrery.proto.api.SetKey;
 import io.orrery.proto.catalog.StoredKey;
 import io.orrery.proto.catalog.StoredKeys;
@@ -15,13 +15,16 @@ final class KeyChanges {
   private KeyChanges() {}
 
   /**
-   * A node that was cut off during a revocation still accepts the old key. Were its requests carried
-   * out as it returns, the holder of that key could set a new one.
+   * A node that was cut off during a revocation still accepts the old key. Were its requests
+   * carried out as it returns, the holder of that key could set a new one.
    */
   static void requireInForce(KeyInfo signer, Catalog catalog) {
     for (StoredKey key : catalog.keys().getKeysList()) {
       if (key.getSlot() == signer.getSlot()
-          && (key.getSecret().isEmpty() || !new KeySignature(key.getSecret()).fingerprint().equals(signer.getFingerprint()))) {
+          && (key.getSecret().isEmpty()
+              || !new KeySignature(key.getSecret())
+                  .fingerprint()
+                  .equals(signer.getFingerprint()))) {
         throw OrreryException.unauthorized("The key has been revoked.");
       }
     }

@@ -1,6 +1,5 @@
 package io.orrery.control;
 
-import java.nio.file.attribute.PosixFilePermissions;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.primitives.Longs;
@@ -9,6 +8,7 @@ import io.orrery.replication.Folders;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.security.SecureRandom;
 import java.util.List;
 import java.util.Objects;
@@ -41,7 +41,9 @@ final class NodeFolder {
               + " to have the node rebuilt from the others.");
     }
     // The control plane's log holds the account's keys.
-    Files.createDirectories(replicas, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+    Files.createDirectories(
+        replicas,
+        PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
     Folders.sync(requireNonNull(folder.toAbsolutePath().getParent()));
     saved =
         NodeFile.newBuilder()

@@ -72,8 +72,7 @@ public final class Gate {
       if (need == Need.READ || need == Need.WRITE) {
         return node.execute(request, entrance);
       }
-      Request signed =
-          request.toBuilder().setSigner(principal.key().info()).build();
+      Request signed = request.toBuilder().setSigner(principal.key().info()).build();
       return need == Need.CONTROL
           ? audited(principal, signed, node, access)
           : node.execute(signed, entrance);

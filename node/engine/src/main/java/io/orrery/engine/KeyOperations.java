@@ -13,7 +13,6 @@ import io.orrery.model.Limits;
 import io.orrery.model.OrreryException;
 import io.orrery.proto.KeySignature;
 import io.orrery.proto.api.AdminResponse;
-import io.orrery.proto.api.KeyInfo;
 import io.orrery.proto.api.KeyReport;
 import io.orrery.proto.api.KeySlot;
 import io.orrery.proto.api.Nothing;

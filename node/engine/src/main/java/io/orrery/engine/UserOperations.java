@@ -172,7 +172,9 @@ final class UserOperations {
       // By fingerprint rather than by slot, which may have been given another key since the check.
       key =
           issuing.keys().keys().stream()
-              .filter(held -> held.signature().fingerprint().equals(request.getSigner().getFingerprint()))
+              .filter(
+                  held ->
+                      held.signature().fingerprint().equals(request.getSigner().getFingerprint()))
               .findFirst()
               .orElseThrow(() -> OrreryException.unauthorized("The key has been revoked."));
     }

@@ -1,7 +1,7 @@
 package io.orrery.model;
 
-import io.orrery.proto.api.KeyInfo;
 import io.orrery.proto.KeySignature;
+import io.orrery.proto.api.KeyInfo;
 import io.orrery.proto.api.KeySlot;
 import java.util.Locale;
 
@@ -26,7 +26,11 @@ public record AccountKey(KeySlot slot, String secret, KeySignature signature, lo
   }
 
   public KeyInfo info() {
-    return KeyInfo.newBuilder().setSlot(slot).setFingerprint(signature.fingerprint()).setTimestamp(timestamp).build();
+    return KeyInfo.newBuilder()
+        .setSlot(slot)
+        .setFingerprint(signature.fingerprint())
+        .setTimestamp(timestamp)
+        .build();
   }
 
   /** Leaves out the secret. */

@@ -1,6 +1,5 @@
 package io.orrery.model;
 
-import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.orrery.proto.catalog.Container;
 import io.orrery.proto.log.Item;
@@ -45,10 +44,10 @@ public record ConflictPolicy(boolean lastWriterWins, List<String> path, String p
 
   private double number(Item item) {
     return path.isEmpty() ? 0 : JsonInput.withItemTree(item.getBody(), this::numberIn);
- }
+  }
 
- private double numberIn(JsonNode item) {
- JsonNode value = item;
+  private double numberIn(JsonNode item) {
+    JsonNode value = item;
     for (String name : path) {
       value = value.path(name);
     }

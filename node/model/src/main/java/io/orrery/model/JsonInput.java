@@ -1,7 +1,5 @@
 package io.orrery.model;
 
-import java.util.function.Supplier;
-import java.util.function.Function;
 import static io.orrery.model.OrreryException.badRequest;
 
 import com.fasterxml.jackson.core.JsonFactory;
@@ -22,6 +20,8 @@ import com.google.protobuf.ByteString;
 import com.google.protobuf.UnsafeByteOperations;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Reads JSON that a client sent, turning whatever is wrong with it into a 400. */
@@ -90,7 +90,8 @@ final class JsonInput {
 
   static JsonNode tree(String subject, ByteString json, @Nullable JsonToken start) {
     byte[] bytes = utf8(subject, json);
-    if (bytes.length > Limits.MAX_JSON_TOKENS && read(subject, bytes, start, JsonInput::countTokens) > Limits.MAX_JSON_TOKENS) {
+    if (bytes.length > Limits.MAX_JSON_TOKENS
+        && read(subject, bytes, start, JsonInput::countTokens) > Limits.MAX_JSON_TOKENS) {
       throw badRequest(subject + " has more than " + Limits.MAX_JSON_TOKENS + " JSON tokens.");
     }
     return read(subject, bytes, start, MAPPER::readTree);
@@ -98,7 +99,10 @@ final class JsonInput {
 
   /** An item's tree can be thirty times its size, so a process holds one large one at a time. */
   static <T> T withItemTree(ByteString item, Function<JsonNode, T> reader) {
-    Supplier<T> work = () -> reader.apply(read("The item", item.toByteArray(), JsonToken.START_OBJECT, MAPPER::readTree));
+    Supplier<T> work =
+        () ->
+            reader.apply(
+                read("The item", item.toByteArray(), JsonToken.START_OBJECT, MAPPER::readTree));
     if (item.size() <= Limits.MAX_JSON_TOKENS) {
       return work.get();
     }

@@ -3,7 +3,6 @@ package io.orrery.model;
 import static io.orrery.model.OrreryException.badRequest;
 
 import com.fasterxml.jackson.core.JsonPointer;
-import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
@@ -66,9 +65,9 @@ public final class Patch {
   /** The result has yet to be checked as an item. */
   public ByteString applyTo(ByteString item) {
     return JsonInput.withItemTree(item, this::edit);
- }
+  }
 
- private ByteString edit(JsonNode root) {
+  private ByteString edit(JsonNode root) {
     for (Step step : steps) {
       JsonPointer path = step.path();
       JsonNode value = step.value().deepCopy();

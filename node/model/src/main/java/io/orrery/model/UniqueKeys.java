@@ -2,7 +2,6 @@ package io.orrery.model;
 
 import static io.orrery.model.OrreryException.badRequest;
 
-import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
@@ -31,10 +30,12 @@ public record UniqueKeys(List<List<List<String>>> keys) {
 
   /** One term for each key. Two items clash if they share one; a missing value counts as null. */
   public List<ByteString> terms(ByteString epk, Document document) {
-    return keys.isEmpty() ? List.of() : JsonInput.withItemTree(document.body(), item -> terms(epk, item));
- }
+    return keys.isEmpty()
+        ? List.of()
+        : JsonInput.withItemTree(document.body(), item -> terms(epk, item));
+  }
 
- private List<ByteString> terms(ByteString epk, JsonNode item) {
+  private List<ByteString> terms(ByteString epk, JsonNode item) {
     List<ByteString> terms = new ArrayList<>();
     for (List<List<String>> key : keys) {
       Hasher hasher =

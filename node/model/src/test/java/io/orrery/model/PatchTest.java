@@ -78,7 +78,14 @@ class PatchTest {
     String zeros = "[" + "0,".repeat(Limits.MAX_JSON_TOKENS) + "0]";
     String set = "[{\"op\":\"set\",\"path\":\"/y\",\"value\":%s}]";
 
-    assertThat(Patch.parse(ByteString.copyFromUtf8(set.formatted("1"))).applyTo(ByteString.copyFromUtf8("{\"x\":" + zeros + "}")).toStringUtf8()).endsWith("0],\"y\":1}");
-    Refusals.assertRefused(400, "250000 JSON tokens", () -> Patch.parse(ByteString.copyFromUtf8(set.formatted(zeros))));
+    assertThat(
+            Patch.parse(ByteString.copyFromUtf8(set.formatted("1")))
+                .applyTo(ByteString.copyFromUtf8("{\"x\":" + zeros + "}"))
+                .toStringUtf8())
+        .endsWith("0],\"y\":1}");
+    Refusals.assertRefused(
+        400,
+        "250000 JSON tokens",
+        () -> Patch.parse(ByteString.copyFromUtf8(set.formatted(zeros))));
   }
 }

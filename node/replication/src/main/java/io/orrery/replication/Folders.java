@@ -1,6 +1,5 @@
 package io.orrery.replication;
 
-import java.nio.file.attribute.PosixFilePermissions;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.io.MoreFiles;
@@ -11,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 
 /** File operations that must survive a power loss. */
@@ -52,8 +52,9 @@ public final class Folders {
   public static void replace(Path file, byte[] content) throws IOException {
     Path draft = file.resolveSibling(file.getFileName() + ".new");
     Files.deleteIfExists(draft);
- Files.createFile(draft, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
-Files.write(draft, content);
+    Files.createFile(
+        draft, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+    Files.write(draft, content);
     sync(draft);
     move(draft, file);
   }

@@ -21,7 +21,7 @@ import org.antlr.v4.runtime.misc.ParseCancellationException;
 public final class Syntax {
   private static final int CACHED_CHARS = 1 << 20;
   private static final int RULES_PER_LEVEL = 12;
- private static final int LONG_CHARS = 16 << 10;
+  private static final int LONG_CHARS = 16 << 10;
   private static final Cache<String, Select> RECENT =
       CacheBuilder.newBuilder()
           .maximumWeight(CACHED_CHARS)

@@ -1,6 +1,5 @@
 package io.orrery.query.value;
 
-import io.orrery.model.OrreryException;
 import static io.orrery.query.value.Atom.FALSE;
 import static io.orrery.query.value.Atom.TRUE;
 import static io.orrery.query.value.Atom.UNDEFINED;
@@ -10,6 +9,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import io.orrery.model.Limits;
+import io.orrery.model.OrreryException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,12 +20,17 @@ public final class JsonReader {
       JsonFactory.builder()
           .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
           .streamReadConstraints(
-              StreamReadConstraints.builder().maxNestingDepth(2 * Limits.MAX_NESTING).maxTokenCount(Long.MAX_VALUE).build())
+              StreamReadConstraints.builder()
+                  .maxNestingDepth(2 * Limits.MAX_NESTING)
+                  .maxTokenCount(Long.MAX_VALUE)
+                  .build())
           .build();
 
   private JsonReader() {}
 
-  /** Undefined unless the text is exactly one JSON value. Throws a 400 if it has too many tokens. */
+  /**
+   * Undefined unless the text is exactly one JSON value. Throws a 400 if it has too many tokens.
+   */
   public static Value parse(String json) {
     try (JsonParser parser = FACTORY.createParser(json)) {
       Value value = parser.nextToken() == null ? UNDEFINED : read(parser);
@@ -37,7 +42,8 @@ public final class JsonReader {
 
   private static Value read(JsonParser parser) throws IOException {
     if (parser.currentTokenCount() > Limits.MAX_JSON_TOKENS) {
-      throw OrreryException.badRequest("A query may be given JSON of up to " + Limits.MAX_JSON_TOKENS + " tokens.");
+      throw OrreryException.badRequest(
+          "A query may be given JSON of up to " + Limits.MAX_JSON_TOKENS + " tokens.");
     }
     JsonToken token = parser.currentToken();
     if (!token.isStructStart()) {

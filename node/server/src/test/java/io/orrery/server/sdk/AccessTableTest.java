@@ -1,6 +1,5 @@
 package io.orrery.server.sdk;
 
-import java.util.Map;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
@@ -23,6 +22,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletionException;
@@ -44,7 +44,7 @@ class AccessTableTest {
   private static RestClient rest;
   private static GrpcCaller grpc;
   private static RntbdClient direct;
-private static Suspects suspects;
+  private static Suspects suspects;
 
   @BeforeAll
   static void start(@TempDir Path folder) throws Exception {
@@ -52,12 +52,12 @@ private static Suspects suspects;
     rest = new RestClient(account);
     grpc = new GrpcCaller(account, account.key());
     direct = new RntbdClient(account);
-suspects = new Suspects(account, rest);
+    suspects = new Suspects(account, rest);
   }
 
   @AfterAll
   static void stop() throws IOException {
- direct.close();
+    direct.close();
     grpc.close();
     account.close();
   }
@@ -68,26 +68,36 @@ suspects = new Suspects(account, rest);
         .map(
             row ->
                 dynamicTest(
-                    String.join(" ", row), () -> suspects.check(row.get(0), as -> Route.of(row).send(rest.as(as)))));
+                    String.join(" ", row),
+                    () -> suspects.check(row.get(0), as -> Route.of(row).send(rest.as(as)))));
   }
 
   @TestFactory
   Stream<DynamicTest> routesInDirectMode() throws IOException {
-    return table("routes").map(Route::of).filter(Route::isInDirectMode).map(route -> dynamicTest(route.toString(), () -> suspects.check(route.allowed(), as -> route.send(direct, rest.as(as)))));
+    return table("routes")
+        .map(Route::of)
+        .filter(Route::isInDirectMode)
+        .map(
+            route ->
+                dynamicTest(
+                    route.toString(),
+                    () -> suspects.check(route.allowed(), as -> route.send(direct, rest.as(as)))));
   }
 
   @Test
   void directModeServesNoFrameThatNoRowBecomes() throws IOException {
     for (int code = 1; code < 0x100; code++) {
       if (!Route.OPERATIONS.containsValue(code)) {
-        assertThat(direct.call(code, Map.of(0x4D, 1), "").body()).contains("does not support the operation");
+        assertThat(direct.call(code, Map.of(0x4D, 1), "").body())
+            .contains("does not support the operation");
       }
       if (!Route.RESOURCES.containsValue(code)) {
         direct.send(RntbdClient.frame(code, RntbdClient.READ, Map.of(0x4D, 1), new byte[0]));
         assertThat(direct.receive().body()).contains("does not support resources");
       }
     }
-    assertThat(table("routes").map(Route::of).filter(Route::isInDirectMode).map(Route::operation)).containsAll(Route.OPERATIONS.keySet());
+    assertThat(table("routes").map(Route::of).filter(Route::isInDirectMode).map(Route::operation))
+        .containsAll(Route.OPERATIONS.keySet());
   }
 
   @TestFactory

@@ -1,6 +1,5 @@
 package io.orrery.server.sdk;
 
-import java.util.Map;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -12,6 +11,7 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.security.GeneralSecurityException;
 import java.time.Duration;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** Sends signed requests with the JDK's HTTP client, as an application without an SDK would. */
@@ -55,7 +55,8 @@ final class RestClient {
   }
 
   HttpRequest.Builder request(String method, String path, byte[] body, String... headers) {
-    HttpRequest.Builder request = unsigned(path).method(method, HttpRequest.BodyPublishers.ofByteArray(body));
+    HttpRequest.Builder request =
+        unsigned(path).method(method, HttpRequest.BodyPublishers.ofByteArray(body));
     proof(method, path).forEach(request::header);
     for (int i = 0; i < headers.length; i += 2) {
       request.setHeader(headers[i], headers[i + 1]);

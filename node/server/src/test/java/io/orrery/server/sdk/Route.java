@@ -11,7 +11,25 @@ import java.util.stream.Stream;
 /** A row of access/routes.txt, which can be sent over HTTP or as a direct-mode frame. */
 record Route(String allowed, String method, String path, Map<String, String> headers, String body) {
   static final Map<String, Integer> RESOURCES =
-      Map.of("dbs", 1, "colls", 2, "docs", 3, "users", 5, "permissions", 6, "sprocs", 7, "conflicts", 8, "triggers", 9, "udfs", 10);
+      Map.of(
+          "dbs",
+          1,
+          "colls",
+          2,
+          "docs",
+          3,
+          "users",
+          5,
+          "permissions",
+          6,
+          "sprocs",
+          7,
+          "conflicts",
+          8,
+          "triggers",
+          9,
+          "udfs",
+          10);
 
   static final Map<String, Integer> OPERATIONS =
       Map.ofEntries(
@@ -60,12 +78,17 @@ record Route(String allowed, String method, String path, Map<String, String> hea
   }
 
   int send(RestClient rest) throws Exception {
-    String[] flat = headers.entrySet().stream().flatMap(header -> Stream.of(header.getKey(), header.getValue())).toArray(String[]::new);
+    String[] flat =
+        headers.entrySet().stream()
+            .flatMap(header -> Stream.of(header.getKey(), header.getValue()))
+            .toArray(String[]::new);
     return rest.call(method, path, body, flat).status();
   }
 
   boolean isInDirectMode() {
-    return path.startsWith("dbs") && RESOURCES.containsKey(kind()) && !headers.containsKey("x-ms-cosmos-is-query-plan-request");
+    return path.startsWith("dbs")
+        && RESOURCES.containsKey(kind())
+        && !headers.containsKey("x-ms-cosmos-is-query-plan-request");
   }
 
   /** One of {@link #OPERATIONS}, of which some go by the header that asks for them. */
@@ -87,7 +110,9 @@ record Route(String allowed, String method, String path, Map<String, String> hea
     Map<Integer, Object> tokens = new HashMap<>(Map.of(0x4D, 1));
     named.keySet().retainAll(TOKENS.keySet());
     named.forEach((name, value) -> tokens.put(TOKENS.get(name), value.equals("true") ? 1 : value));
-    direct.send(RntbdClient.frame(RESOURCES.get(kind()), OPERATIONS.get(operation()), tokens, body.getBytes(UTF_8)));
+    direct.send(
+        RntbdClient.frame(
+            RESOURCES.get(kind()), OPERATIONS.get(operation()), tokens, body.getBytes(UTF_8)));
     return direct.receive().status();
   }
 

@@ -10,7 +10,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.ToIntFunction;
 
 /** Every kind of credential, good and bad, for an account with the containers d/c and d/other. */
 final class Suspects {
@@ -20,10 +19,10 @@ final class Suspects {
   private record Suspect(String name, char letter, Credential credential, int refusal) {}
 
   interface Attempt {
- int status(Credential as) throws Exception;
- }
+    int status(Credential as) throws Exception;
+  }
 
- private final List<Suspect> all = new ArrayList<>();
+  private final List<Suspect> all = new ArrayList<>();
   private final RestClient rest;
   private final Credential owner;
 
