@@ -14,6 +14,7 @@ import io.orrery.proto.catalog.Database;
 import io.orrery.proto.catalog.Permission;
 import io.orrery.proto.catalog.User;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 
 /** Turns a request on a user or a permission into a change of the catalog, or refuses it. */
@@ -43,7 +44,7 @@ final class UserChanges {
     String id = Users.parseId(operation.getBody());
     User namesake = Users.find(users, id, false).orElse(null);
     User current = creates(asked) && asked.getUpsert() ? namesake : named;
-    if (namesake != null && !namesake.equals(current)) {
+    if (namesake != null && !Objects.equals(namesake, current)) {
       throw taken("user", id);
     }
     if (current != null) {
@@ -73,7 +74,7 @@ final class UserChanges {
     Permission wanted = Permissions.parse(operation.getBody(), link -> containerOf(user, link));
     Permission namesake = Permissions.find(user, wanted.getId(), false).orElse(null);
     Permission current = creates(asked) && asked.getUpsert() ? namesake : named;
-    if (namesake != null && !namesake.equals(current)) {
+    if (namesake != null && !Objects.equals(namesake, current)) {
       throw taken("permission", wanted.getId());
     }
     Permission.Builder next =

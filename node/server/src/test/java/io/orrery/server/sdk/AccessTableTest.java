@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
+import com.google.common.io.MoreFiles;
 import com.google.common.io.Resources;
 import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.Descriptors.MethodDescriptor;
@@ -16,8 +17,12 @@ import io.orrery.proto.api.QueryOperation;
 import io.orrery.proto.api.Request;
 import io.orrery.proto.api.Response;
 import io.orrery.proto.api.Target;
+import io.orrery.server.Ports;
 import java.io.IOException;
 import java.lang.reflect.Field;
+import java.net.URI;
+import java.net.http.HttpRequest;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -26,6 +31,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletionException;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -40,6 +46,10 @@ import org.junit.jupiter.api.io.TempDir;
  * a route or an operation that has no row there fails a test here.
  */
 class AccessTableTest {
+  /** How the front ends spell a path that is not a resource's. */
+  private static final Pattern FIXED_PATH = Pattern.compile("(?:case|PATH =|ROOT =) \"(/[^\"]+)\"");
+
+  private static int monitoringPort;
   private static TestAccount account;
   private static RestClient rest;
   private static GrpcCaller grpc;
@@ -48,7 +58,8 @@ class AccessTableTest {
 
   @BeforeAll
   static void start(@TempDir Path folder) throws Exception {
-    account = TestAccount.oneNode(folder);
+    monitoringPort = Ports.freeBlock(1);
+    account = TestAccount.monitored(folder, monitoringPort);
     rest = new RestClient(account);
     grpc = new GrpcCaller(account, account.key());
     direct = new RntbdClient(account);
@@ -108,6 +119,50 @@ class AccessTableTest {
                 dynamicTest(
                     String.join(" ", row),
                     () -> suspects.check(row.get(0), as -> status(as, request(row.get(1))))));
+  }
+
+  @TestFactory
+  Stream<DynamicTest> openRoutes() throws IOException {
+    return table("open")
+        .map(
+            row ->
+                dynamicTest(
+                    String.join(" ", row),
+                    () -> {
+                      String[] line = row.get(1).split(" ");
+                      String base =
+                          row.get(0).equals("clients")
+                              ? account.endpoint()
+                              : "http://127.0.0.1:" + monitoringPort;
+                      RestClient.Answer answer =
+                          rest.send(
+                              HttpRequest.newBuilder(URI.create(base + line[1]))
+                                  .method(line[0], HttpRequest.BodyPublishers.noBody()));
+
+                      assertThat(answer.status()).isEqualTo(Integer.parseInt(row.get(2)));
+                      assertThat(answer.http().body())
+                          .doesNotContain(account.key(), "type=resource", "dbs/d");
+                    }));
+  }
+
+  @Test
+  void everyFixedPathHasARow() throws IOException {
+    List<String> rows = table("open").map(row -> row.get(1)).toList();
+    List<String> paths = new ArrayList<>();
+    for (Path module : MoreFiles.listFiles(Path.of(System.getProperty("orrery.root"), "node"))) {
+      for (Path file : MoreFiles.fileTraverser().breadthFirst(module.resolve("src/main/java"))) {
+        if (file.toString().matches(".*/orrery/(api|server)/.*\\.java")) {
+          FIXED_PATH
+              .matcher(Files.readString(file))
+              .results()
+              .forEach(path -> paths.add(path.group(1)));
+        }
+      }
+    }
+
+    assertThat(paths)
+        .contains("/_health", "/metrics")
+        .allSatisfy(path -> assertThat(rows).as("the rows").anyMatch(row -> row.endsWith(path)));
   }
 
   @Test

@@ -47,6 +47,11 @@ final class TestAccount implements AutoCloseable {
         LocalOptions.in(folder).regions("west").consistency(ConsistencyLevel.STRONG).unthrottled());
   }
 
+  static TestAccount monitored(Path folder, int port) throws Exception {
+    return new TestAccount(
+        LocalOptions.in(folder).regions("west").unthrottled().monitoringPort(port));
+  }
+
   static TestAccount throttled(Path folder) throws Exception {
     return new TestAccount(LocalOptions.in(folder).regions("west"));
   }
