@@ -5,9 +5,11 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.google.common.base.Ascii;
+import com.google.common.base.CharMatcher;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.util.JsonFormat;
+import io.orrery.model.Limits;
 import io.orrery.model.OrreryException;
 import io.orrery.proto.api.Request;
 import io.orrery.proto.api.RequestBatch;
@@ -77,9 +79,14 @@ final class Calls {
     if (!json.isValidUtf8()) {
       throw badRequest("The calls are not UTF-8.");
     }
+    String text = json.toStringUtf8();
+    // The parser builds a tree first. Items are in Base64, which has none of these.
+    if (CharMatcher.anyOf("{[,;").countIn(text) > Limits.MAX_JSON_TOKENS) {
+      throw badRequest("The calls have more than " + Limits.MAX_JSON_TOKENS + " JSON tokens.");
+    }
     RequestBatch.Builder batch = RequestBatch.newBuilder();
     try {
-      JsonFormat.parser().merge(json.toStringUtf8(), batch);
+      JsonFormat.parser().merge(text, batch);
     } catch (InvalidProtocolBufferException e) {
       String reason = Ascii.truncate(String.valueOf(e.getMessage()), MAX_REASON_CHARS, "...");
       throw badRequest("The request is not valid: " + reason);

@@ -10,11 +10,13 @@ import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.Descriptors.MethodDescriptor;
 import com.google.protobuf.Message;
 import com.google.protobuf.TextFormat;
+import com.google.protobuf.util.JsonFormat;
 import io.grpc.Status;
 import io.orrery.proto.api.AdminRequest;
 import io.orrery.proto.api.ApiProto;
 import io.orrery.proto.api.QueryOperation;
 import io.orrery.proto.api.Request;
+import io.orrery.proto.api.RequestBatch;
 import io.orrery.proto.api.Response;
 import io.orrery.proto.api.Target;
 import io.orrery.server.Ports;
@@ -119,6 +121,42 @@ class AccessTableTest {
                 dynamicTest(
                     String.join(" ", row),
                     () -> suspects.check(row.get(0), as -> status(as, request(row.get(1))))));
+  }
+
+  /** Only a key signs in there. ConsoleApiTest has the sign-ins that expire or are revoked. */
+  @TestFactory
+  Stream<DynamicTest> callsThroughTheConsole() throws Exception {
+    String writer = console("sign-in", "", account.key()).json().get("token").asText();
+    String reader = console("sign-in", "", suspects.readOnlyKey()).json().get("token").asText();
+    String token = suspects.lettered('w').headers("", "", "").get("authorization");
+    assertThat(console("sign-in", "", token).status()).isEqualTo(401);
+    return table("calls")
+        .map(
+            row ->
+                dynamicTest(
+                    String.join(" ", row),
+                    () -> {
+                      String batch =
+                          JsonFormat.printer()
+                              .print(RequestBatch.newBuilder().addRequests(request(row.get(1))));
+                      int asWriter =
+                          console("call", writer, batch).json().at("/responses/0/status").asInt();
+                      int asReader =
+                          console("call", reader, batch).json().at("/responses/0/status").asInt();
+
+                      assertThat(asWriter).isNotIn(401, 403).isBetween(200, 499);
+                      assertThat(asReader).isEqualTo(row.get(0).contains("R") ? asWriter : 403);
+                      assertThat(console("call", token, batch).status()).isEqualTo(401);
+                    }));
+  }
+
+  @Test
+  void theConsoleRefusesACallThatIsTooWideToParse() throws Exception {
+    String writer = console("sign-in", "", account.key()).json().get("token").asText();
+
+    assertThat(
+            console("call", writer, "{requests:[" + "{},".repeat(200_000) + "{}]}").http().body())
+        .contains("JSON tokens");
   }
 
   @TestFactory
@@ -260,6 +298,14 @@ class AccessTableTest {
     return Resources.readLines(Resources.getResource("access/" + name + ".txt"), UTF_8).stream()
         .filter(line -> !line.startsWith("#"))
         .map(line -> Arrays.stream(line.split("\\|")).map(String::strip).toList());
+  }
+
+  private static RestClient.Answer console(String call, String bearer, String body)
+      throws Exception {
+    return rest.send(
+        rest.unsigned("_console/api/" + call)
+            .header("authorization", "Bearer " + bearer)
+            .POST(HttpRequest.BodyPublishers.ofString(body)));
   }
 
   private static Request request(String text) {

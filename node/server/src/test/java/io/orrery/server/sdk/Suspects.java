@@ -25,6 +25,7 @@ final class Suspects {
   private final List<Suspect> all = new ArrayList<>();
   private final RestClient rest;
   private final Credential owner;
+  private String readOnlyKey;
 
   Suspects(TestAccount account, RestClient rest) throws Exception {
     this.rest = rest;
@@ -66,7 +67,8 @@ final class Suspects {
             "the secondary key", '*', Credential.ofKey(account.regenerate(KeySlot.SECONDARY)), 0));
     all.add(new Suspect("the primary key", '*', owner, 0));
     for (KeySlot slot : List.of(KeySlot.PRIMARY_READONLY, KeySlot.SECONDARY_READONLY)) {
-      all.add(new Suspect("a read-only key", 'R', Credential.ofKey(account.regenerate(slot)), 403));
+      readOnlyKey = account.regenerate(slot);
+      all.add(new Suspect("a read-only key", 'R', Credential.ofKey(readOnlyKey), 403));
     }
     all.add(new Suspect("no credential", '!', Credential.NONE, 401));
     all.add(new Suspect("a wrong key", '!', Credential.ofKey(KeySignature.newKey()), 401));
@@ -77,6 +79,10 @@ final class Suspects {
             Credential.ofKey(account.key(), Duration.ofHours(1)),
             403));
     await().until(() -> Instant.now().getEpochSecond() >= briefExpires);
+  }
+
+  String readOnlyKey() {
+    return readOnlyKey;
   }
 
   Credential lettered(char letter) {
