@@ -1,5 +1,6 @@
 package io.orrery.bench;
 
+import com.google.common.base.Joiner;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.orrery.chaos.cluster.ProcessCluster;
 import io.orrery.chaos.store.SdkJvm;
@@ -25,11 +26,12 @@ public record SdkModesBench(int concurrency, Duration warmup, Duration duration)
 
   /** One workload in one mode. */
   public record Figure(
-      String workload, String mode, long opsPerSecond, double p50Millis, double p99Millis) {}
+      String workload, String mode, long opsPerSecond, double p50Millis, double p99Millis, long serverCpuMicrosPerOp, long clientCpuMicrosPerOp) {}
 
   /** The folder holds the cluster's cluster.json. */
-  public List<Figure> run(ClusterFile cluster, Path folder)
+  public List<Figure> run(BenchCluster nodes, Path folder)
       throws IOException, InterruptedException {
+    ClusterFile cluster = nodes.file();
     try (OrreryClient client = OrreryClient.builder(cluster).build()) {
       client.createDatabase(DATABASE).execute();
       client
@@ -45,7 +47,7 @@ public record SdkModesBench(int concurrency, Duration warmup, Duration duration)
             "io.orrery.bench.SdkModesLoad",
             Integer.toString(concurrency),
             warmup.toString(),
-            duration.toString());
+            duration.toString(), Joiner.on(',').join(nodes.pids().values()));
     try {
       byte[] report = load.getInputStream().readAllBytes();
       if (load.waitFor() != 0) {

@@ -1,5 +1,6 @@
 package io.orrery.bench;
 
+import com.google.common.base.Splitter;
 import static com.google.common.base.Preconditions.checkState;
 
 import com.azure.cosmos.ConsistencyLevel;
@@ -30,12 +31,21 @@ final class SdkModesLoad {
 
   private static final List<String> MODES = List.of("direct", "gateway");
 
+  /** What one mode's turns add up to. */
+  private static final class Total {
+    final Histogram latencies = new Histogram(3);
+    long serverMicros;
+    long clientMicros;
+  }
+
   private final SdkModesBench settings;
+  private final List<ProcessHandle> servers;
   private final List<CosmosAsyncContainer> containers;
   private final AtomicLong written = new AtomicLong();
 
-  private SdkModesLoad(SdkModesBench settings, ClusterFile cluster) {
+  private SdkModesLoad(SdkModesBench settings, ClusterFile cluster, List<ProcessHandle> servers) {
     this.settings = settings;
+    this.servers = servers;
     containers =
         List.of(
             connect(new CosmosClientBuilder(), cluster),
@@ -56,7 +66,7 @@ final class SdkModesLoad {
                 Integer.parseInt(arguments[1]),
                 Duration.parse(arguments[2]),
                 Duration.parse(arguments[3])),
-            ClusterFile.read(Path.of(arguments[0])));
+            ClusterFile.read(Path.of(arguments[0])), Splitter.on(',').splitToStream(arguments[4]).flatMap(pid -> ProcessHandle.of(Long.parseLong(pid)).stream()).toList());
     List<SdkModesBench.Figure> figures = new ArrayList<>(load.compare("write", load::write));
     figures.addAll(load.compare("read", items -> load.read(items, ConsistencyLevel.SESSION)));
     figures.addAll(load.compare("strong-read", items -> load.read(items, ConsistencyLevel.STRONG)));
@@ -78,35 +88,45 @@ final class SdkModesLoad {
       String workload, Function<CosmosAsyncContainer, CompletableFuture<?>> operation)
       throws InterruptedException {
     for (CosmosAsyncContainer container : containers) {
-      run(lane -> operation.apply(container), settings.warmup());
+      run(lane -> operation.apply(container), settings.warmup(), new Total());
     }
-    List<Histogram> micros = List.of(new Histogram(3), new Histogram(3));
+    List<Total> totals = List.of(new Total(), new Total());
     Duration turn = settings.duration().multipliedBy(MODES.size()).dividedBy(TURNS.length);
     for (int mode : TURNS) {
-      micros.get(mode).add(run(lane -> operation.apply(containers.get(mode)), turn));
+      run(lane -> operation.apply(containers.get(mode)), turn, totals.get(mode));
     }
     List<SdkModesBench.Figure> figures = new ArrayList<>();
     for (int mode = 0; mode < MODES.size(); mode++) {
-      Histogram all = micros.get(mode);
+      Histogram all = totals.get(mode).latencies;
+      long operations = Math.max(1, all.getTotalCount());
       figures.add(
           new SdkModesBench.Figure(
               workload,
               MODES.get(mode),
               Math.round(all.getTotalCount() * 1e9 / settings.duration().toNanos()),
               all.getValueAtPercentile(50) / 1e3,
-              all.getValueAtPercentile(99) / 1e3));
+              all.getValueAtPercentile(99) / 1e3, totals.get(mode).serverMicros / operations, totals.get(mode).clientMicros / operations));
     }
     return figures;
   }
 
-  private Histogram run(ClosedLoop.Source source, Duration time) throws InterruptedException {
+  private void run(ClosedLoop.Source source, Duration time, Total total) throws InterruptedException {
+    List<ProcessHandle> client = List.of(ProcessHandle.current());
     ClosedLoop loop = ClosedLoop.start(settings.concurrency(), source);
     loop.awaitFirst();
+    total.serverMicros -= cpuMicros(servers);
+    total.clientMicros -= cpuMicros(client);
     loop.takeLatencies();
     loop.runFor(time);
-    Histogram micros = loop.takeLatencies();
+    total.latencies.add(loop.takeLatencies());
+    total.serverMicros += cpuMicros(servers);
+    total.clientMicros += cpuMicros(client);
     loop.stop();
-    return micros;
+  }
+
+  private static long cpuMicros(List<ProcessHandle> processes) {
+    Duration used = new Usage(processes).cpu();
+    return used == null ? 0 : used.toNanos() / 1000;
   }
 
   private CompletableFuture<?> write(CosmosAsyncContainer container) {

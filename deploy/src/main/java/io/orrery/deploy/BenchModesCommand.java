@@ -63,23 +63,23 @@ final class BenchModesCommand implements Callable<Integer> {
       spec.commandLine().getErr().println("Starting one region of three nodes");
       BenchCluster nodes = BenchCluster.start(scratch.path());
       scratch.stopFirst(nodes);
-      figures = new SdkModesBench(concurrency, warmup, duration).run(nodes.file(), scratch.path());
+      figures = new SdkModesBench(concurrency, warmup, duration).run(nodes, scratch.path());
     }
     PrintWriter out = spec.commandLine().getOut();
     if (json) {
       out.println(new ObjectMapper().writeValueAsString(new Report(figures)));
       return 0;
     }
-    out.printf("%-12s %-8s %9s %8s %8s%n", "Workload", "mode", "ops/s", "p50 ms", "p99 ms");
+    out.printf("%-12s %-8s %9s %8s %8s %13s %13s%n", "Workload", "mode", "ops/s", "p50 ms", "p99 ms", "server us/op", "client us/op");
     for (SdkModesBench.Figure figure : figures) {
       out.printf(
           Locale.ROOT,
-          "%-12s %-8s %,9d %8.2f %8.2f%n",
+          "%-12s %-8s %,9d %8.2f %8.2f %,13d %,13d%n",
           figure.workload(),
           figure.mode(),
           figure.opsPerSecond(),
           figure.p50Millis(),
-          figure.p99Millis());
+          figure.p99Millis(), figure.serverCpuMicrosPerOp(), figure.clientCpuMicrosPerOp());
     }
     return 0;
   }
