@@ -1,7 +1,7 @@
 package io.orrery.bench;
 
-import com.google.common.base.Joiner;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.base.Joiner;
 import io.orrery.chaos.cluster.ProcessCluster;
 import io.orrery.chaos.store.SdkJvm;
 import io.orrery.client.Capacity;
@@ -26,7 +26,13 @@ public record SdkModesBench(int concurrency, Duration warmup, Duration duration)
 
   /** One workload in one mode. */
   public record Figure(
-      String workload, String mode, long opsPerSecond, double p50Millis, double p99Millis, long serverCpuMicrosPerOp, long clientCpuMicrosPerOp) {}
+      String workload,
+      String mode,
+      long opsPerSecond,
+      double p50Millis,
+      double p99Millis,
+      long serverCpuMicrosPerOp,
+      long clientCpuMicrosPerOp) {}
 
   /** The folder holds the cluster's cluster.json. */
   public List<Figure> run(BenchCluster nodes, Path folder)
@@ -47,7 +53,8 @@ public record SdkModesBench(int concurrency, Duration warmup, Duration duration)
             "io.orrery.bench.SdkModesLoad",
             Integer.toString(concurrency),
             warmup.toString(),
-            duration.toString(), Joiner.on(',').join(nodes.pids().values()));
+            duration.toString(),
+            Joiner.on(',').join(nodes.pids().values()));
     try {
       byte[] report = load.getInputStream().readAllBytes();
       if (load.waitFor() != 0) {

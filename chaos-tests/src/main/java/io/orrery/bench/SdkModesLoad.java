@@ -1,6 +1,5 @@
 package io.orrery.bench;
 
-import com.google.common.base.Splitter;
 import static com.google.common.base.Preconditions.checkState;
 
 import com.azure.cosmos.ConsistencyLevel;
@@ -10,6 +9,7 @@ import com.azure.cosmos.models.CosmosItemRequestOptions;
 import com.azure.cosmos.models.PartitionKey;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.base.Splitter;
 import io.orrery.client.ClusterFile;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -66,7 +66,11 @@ final class SdkModesLoad {
                 Integer.parseInt(arguments[1]),
                 Duration.parse(arguments[2]),
                 Duration.parse(arguments[3])),
-            ClusterFile.read(Path.of(arguments[0])), Splitter.on(',').splitToStream(arguments[4]).flatMap(pid -> ProcessHandle.of(Long.parseLong(pid)).stream()).toList());
+            ClusterFile.read(Path.of(arguments[0])),
+            Splitter.on(',')
+                .splitToStream(arguments[4])
+                .flatMap(pid -> ProcessHandle.of(Long.parseLong(pid)).stream())
+                .toList());
     List<SdkModesBench.Figure> figures = new ArrayList<>(load.compare("write", load::write));
     figures.addAll(load.compare("read", items -> load.read(items, ConsistencyLevel.SESSION)));
     figures.addAll(load.compare("strong-read", items -> load.read(items, ConsistencyLevel.STRONG)));
@@ -105,12 +109,15 @@ final class SdkModesLoad {
               MODES.get(mode),
               Math.round(all.getTotalCount() * 1e9 / settings.duration().toNanos()),
               all.getValueAtPercentile(50) / 1e3,
-              all.getValueAtPercentile(99) / 1e3, totals.get(mode).serverMicros / operations, totals.get(mode).clientMicros / operations));
+              all.getValueAtPercentile(99) / 1e3,
+              totals.get(mode).serverMicros / operations,
+              totals.get(mode).clientMicros / operations));
     }
     return figures;
   }
 
-  private void run(ClosedLoop.Source source, Duration time, Total total) throws InterruptedException {
+  private void run(ClosedLoop.Source source, Duration time, Total total)
+      throws InterruptedException {
     List<ProcessHandle> client = List.of(ProcessHandle.current());
     ClosedLoop loop = ClosedLoop.start(settings.concurrency(), source);
     loop.awaitFirst();

@@ -70,7 +70,9 @@ final class BenchModesCommand implements Callable<Integer> {
       out.println(new ObjectMapper().writeValueAsString(new Report(figures)));
       return 0;
     }
-    out.printf("%-12s %-8s %9s %8s %8s %13s %13s%n", "Workload", "mode", "ops/s", "p50 ms", "p99 ms", "server us/op", "client us/op");
+    out.printf(
+        "%-12s %-8s %9s %8s %8s %13s %13s%n",
+        "Workload", "mode", "ops/s", "p50 ms", "p99 ms", "server us/op", "client us/op");
     for (SdkModesBench.Figure figure : figures) {
       out.printf(
           Locale.ROOT,
@@ -79,7 +81,9 @@ final class BenchModesCommand implements Callable<Integer> {
           figure.mode(),
           figure.opsPerSecond(),
           figure.p50Millis(),
-          figure.p99Millis(), figure.serverCpuMicrosPerOp(), figure.clientCpuMicrosPerOp());
+          figure.p99Millis(),
+          figure.serverCpuMicrosPerOp(),
+          figure.clientCpuMicrosPerOp());
     }
     return 0;
   }

@@ -153,6 +153,7 @@ final class RntbdConnection extends ChannelDuplexHandler {
     pace(context);
   }
 
+  @SuppressWarnings("CollectionUndefinedEquality") // It is this very future that is removed.
   private void finish(
       ChannelHandlerContext context, Call call, CompletableFuture<Response> response) {
     running.remove(response);
