@@ -31,7 +31,12 @@ import picocli.CommandLine.Spec;
 
 @Command(
     name = "bench",
-    subcommands = {BenchPausesCommand.class, BenchModesCommand.class, BenchSoakCommand.class},
+    subcommands = {
+      BenchPausesCommand.class,
+      BenchModesCommand.class,
+      BenchSoakCommand.class,
+      BenchBackupCommand.class
+    },
     description = {
       "Measure reads, writes, queries, transactions and the change feed, alone or against MongoDB.",
       "Starts one region of three node processes, unless --data or --endpoint names a running"

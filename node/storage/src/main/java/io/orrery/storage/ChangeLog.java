@@ -135,6 +135,11 @@ public final class ChangeLog implements Ledger {
         : Math.max(0, state.getCount() - Steps.countBefore(next.get(0)));
   }
 
+  /** Bounds the number of its files, and may take a moment. */
+  public void mergeSmallFiles() {
+    LogFiles.mergeSmall(rocks);
+  }
+
   @Override
   public Copy openCopy() {
     return new WholeCopy(rocks.snapshot());

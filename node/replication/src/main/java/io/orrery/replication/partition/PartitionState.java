@@ -105,6 +105,7 @@ final class PartitionState implements ReplicatedState {
 
   @Override
   public Entry checkpoint(Path target) {
+    store.changeLog().mergeSmallFiles();
     StoredState flushed = store.checkpoint(target);
     return new Entry(flushed.getRaftTerm(), flushed.getRaftIndex());
   }
