@@ -1,6 +1,8 @@
 package io.orrery.storage;
 
-import com.google.common.collect.Comparators;
+import java.util.List;
+import java.util.Collections;
+
 import com.google.protobuf.ByteString;
 import io.orrery.proto.api.ExportCursor;
 import io.orrery.proto.api.ExportPage;
@@ -182,7 +184,7 @@ final class ExportReader {
   }
 
   private void scan() {
-    ByteString from = Comparators.max(cursor.getResume(), cursor.getStart(), ORDER);
+    ByteString from = Collections.max(List.of(cursor.getResume(), cursor.getStart()), ORDER);
     cursor.setOwedFrom(from).setResume(cursor.getEnd());
     Snapshot snapshot = rocks.snapshot();
     try (ReadOptions then = new ReadOptions().setSnapshot(snapshot)) {
