@@ -40,8 +40,8 @@ public final class Soak {
       double raftLogMegabytes,
       double cpuSeconds) {}
 
-  /** A figure's peak in the middle third of the run, and in the last. The first is warm-up. */
-  public record Trend(String figure, double middle, double last, boolean flat) {}
+  /** A figure's peak in the last third of the run, and before that. */
+  public record Trend(String figure, double earlier, double last, boolean flat) {}
 
   private static final int SAMPLES = 60;
   private static final int MOST_IN_FLIGHT = 256;
@@ -92,22 +92,25 @@ public final class Soak {
     }
   }
 
-  /** A figure is flat if its peak has risen by no more than a tenth. */
+  /**
+   * A figure is flat if its peak has risen by no more than a tenth. The first third is warm-up, except
+   * for the Raft log, which is a sawtooth whose top few samples catch.
+   */
   public static List<Trend> trends(List<Sample> samples) {
+ int warmUp = samples.size() / 3;
     return List.of(
-        trend("resident MB", samples, Sample::residentMegabytes),
-        trend("threads", samples, Sample::threads),
-        trend("open files", samples, sample -> (double) sample.openFiles()),
-        trend("Raft log MB", samples, Sample::raftLogMegabytes));
+        trend("resident MB", samples, warmUp, Sample::residentMegabytes),
+        trend("threads", samples, warmUp, Sample::threads),
+        trend("open files", samples, warmUp, sample -> (double) sample.openFiles()),
+        trend("Raft log MB", samples, 0, Sample::raftLogMegabytes));
   }
 
-  private static Trend trend(String figure, List<Sample> samples, ToDoubleFunction<Sample> value) {
+  private static Trend trend(String figure, List<Sample> samples, int from, ToDoubleFunction<Sample> value) {
     int third = samples.size() / 3;
-    double middle =
-        samples.subList(third, 2 * third).stream().mapToDouble(value).max().orElseThrow();
+    double earlier = samples.subList(from, 2 * third).stream().mapToDouble(value).max().orElseThrow();
     double last =
         samples.subList(2 * third, samples.size()).stream().mapToDouble(value).max().orElseThrow();
-    return new Trend(figure, middle, last, last <= middle * ALLOWED_GROWTH);
+    return new Trend(figure, earlier, last, last <= earlier * ALLOWED_GROWTH);
   }
 
   private void send(SoakLoad load) {

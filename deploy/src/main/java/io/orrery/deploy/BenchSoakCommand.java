@@ -74,10 +74,10 @@ final class BenchSoakCommand implements Callable<Integer> {
     for (Soak.Trend trend : trends) {
       out.printf(
           Locale.ROOT,
-          "%s: %s, with a peak of %.0f in the middle third and %.0f in the last%n",
+          "%s: %s, with a peak of %.0f earlier and %.0f in the last third%n",
           trend.figure(),
           trend.flat() ? "flat" : "GROWING",
-          trend.middle(),
+          trend.earlier(),
           trend.last());
     }
     if (cluster.json) {
