@@ -93,11 +93,11 @@ public final class Soak {
   }
 
   /**
-   * A figure is flat if its peak has risen by no more than a tenth. The first third is warm-up, except
-   * for the Raft log, which is a sawtooth whose top few samples catch.
+   * A figure is flat if its peak has risen by no more than a tenth. The first third is warm-up,
+   * except for the Raft log, which is a sawtooth whose top few samples catch.
    */
   public static List<Trend> trends(List<Sample> samples) {
- int warmUp = samples.size() / 3;
+    int warmUp = samples.size() / 3;
     return List.of(
         trend("resident MB", samples, warmUp, Sample::residentMegabytes),
         trend("threads", samples, warmUp, Sample::threads),
@@ -105,9 +105,11 @@ public final class Soak {
         trend("Raft log MB", samples, 0, Sample::raftLogMegabytes));
   }
 
-  private static Trend trend(String figure, List<Sample> samples, int from, ToDoubleFunction<Sample> value) {
+  private static Trend trend(
+      String figure, List<Sample> samples, int from, ToDoubleFunction<Sample> value) {
     int third = samples.size() / 3;
-    double earlier = samples.subList(from, 2 * third).stream().mapToDouble(value).max().orElseThrow();
+    double earlier =
+        samples.subList(from, 2 * third).stream().mapToDouble(value).max().orElseThrow();
     double last =
         samples.subList(2 * third, samples.size()).stream().mapToDouble(value).max().orElseThrow();
     return new Trend(figure, earlier, last, last <= earlier * ALLOWED_GROWTH);

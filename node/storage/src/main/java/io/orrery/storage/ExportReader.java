@@ -1,8 +1,5 @@
 package io.orrery.storage;
 
-import java.util.List;
-import java.util.Collections;
-
 import com.google.protobuf.ByteString;
 import io.orrery.proto.api.ExportCursor;
 import io.orrery.proto.api.ExportPage;
@@ -18,9 +15,11 @@ import io.orrery.proto.log.StoredState;
 import io.orrery.proto.peer.Position;
 import io.orrery.protocol.History;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
