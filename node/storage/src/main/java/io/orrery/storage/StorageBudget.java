@@ -68,7 +68,8 @@ public final class StorageBudget implements AutoCloseable {
             .setMemtableWholeKeyFiltering(true)
             .setMemtablePrefixBloomSizeRatio(0.005)
             .setBottommostCompressionType(CompressionType.LZ4_COMPRESSION);
-    changeLog = family(table().setBlockSize(64 << 10));
+    // Its files never overlap, so each can leave level 0, where trimming cannot drop it, at once.
+changeLog = family(table().setBlockSize(64 << 10)).setLevel0FileNumCompactionTrigger(1);
     index = family(table());
   }
 
