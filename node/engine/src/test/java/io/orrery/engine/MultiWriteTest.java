@@ -13,8 +13,6 @@ import io.orrery.proto.api.AdminRequest;
 import io.orrery.proto.api.Configure;
 import io.orrery.proto.api.ConflictOperation;
 import io.orrery.proto.api.ConsistencyLevel;
-import io.orrery.proto.api.Membership;
-import io.orrery.proto.api.PartitionStatus;
 import io.orrery.proto.api.ReadChanges;
 import io.orrery.proto.api.ReadFeed;
 import io.orrery.proto.api.ReadItem;
@@ -268,12 +266,7 @@ class MultiWriteTest {
   void aSessionFollowsItsWritesThroughASplitAndFailoversOfTheHub() {
     Sides sides = Sides.of("");
     sides.settle();
-    admin.awaitMembership("east", Membership.MEMBER);
-    eventually(
-        () ->
-            assertThat(admin.status().getPartitionsList())
-                .flatMap(PartitionStatus::getRegionsList)
-                .allMatch(set -> set.getLagOps() == 0));
+
     admin.delay("west", "east", 200);
     AtomicBoolean stop = new AtomicBoolean();
     CompletableFuture<Integer> writer =
@@ -285,16 +278,17 @@ class MultiWriteTest {
               }
               return count;
             });
-    sides
-        .west
-        .client()
-        .must(
-            sides
-                .west
-                .request()
-                .setAdmin(
-                    AdminRequest.newBuilder()
-                        .setSplit(SplitRange.newBuilder().setRangeId("0").setAt("20"))));
+    Request.Builder split =
+        sides
+            .west
+            .request()
+            .setAdmin(
+                AdminRequest.newBuilder()
+                    .setSplit(SplitRange.newBuilder().setRangeId("0").setAt("20")));
+    // It is refused until east is a member again, and is known to be in step.
+    await()
+        .atMost(TestAdmin.PATIENCE)
+        .until(() -> sides.west.client().call(split).getStatus(), status -> status == 200);
     for (String hub : List.of("east", "west")) {
       String token = "";
       for (String node : List.of("east-1", "europe-1", "west-1")) {

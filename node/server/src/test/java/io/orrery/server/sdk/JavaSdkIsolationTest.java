@@ -15,10 +15,12 @@ import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedDeque;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The official Java SDK against a Strong account that loses its write region. */
+@Tag("extended")
 class JavaSdkIsolationTest {
   private final Deque<Integer> statusesInWest = new ConcurrentLinkedDeque<>();
   private volatile boolean reading = true;

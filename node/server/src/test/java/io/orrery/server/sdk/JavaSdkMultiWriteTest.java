@@ -47,7 +47,7 @@ class JavaSdkMultiWriteTest {
       account.outage("europe");
       await()
           .atMost(Duration.ofSeconds(90))
-          .ignoreException(CosmosException.class)
+          .ignoreExceptionsInstanceOf(CosmosException.class)
           .until(
               () ->
                   container
@@ -64,7 +64,7 @@ class JavaSdkMultiWriteTest {
               sdk.client(builder -> builder.preferredRegions(List.of("west"))), "notes");
       await()
           .atMost(Duration.ofSeconds(60))
-          .ignoreException(CosmosException.class)
+          .ignoreExceptionsInstanceOf(CosmosException.class)
           .until(() -> read(atHub, "a").getItem().n() == 5 && read(atHub, "b").getItem().n() == 2);
     }
   }
