@@ -69,7 +69,7 @@ public final class StorageBudget implements AutoCloseable {
             .setMemtablePrefixBloomSizeRatio(0.005)
             .setBottommostCompressionType(CompressionType.LZ4_COMPRESSION);
     // Its files never overlap, so each can leave level 0, where trimming cannot drop it, at once.
-changeLog = family(table().setBlockSize(64 << 10)).setLevel0FileNumCompactionTrigger(1);
+    changeLog = family(table().setBlockSize(64 << 10)).setLevel0FileNumCompactionTrigger(1);
     index = family(table());
   }
 
