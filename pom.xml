@@ -247,7 +247,7 @@
         </property>
       </activation>
       <modules>
-        <module>spring-tests</module>
+        <module>node/spring-tests</module>
       </modules>
     </profile>
     <profile>

@@ -6,6 +6,7 @@
     <groupId>io.orrery</groupId>
     <artifactId>orrery</artifactId>
     <version>0.1.0</version>
+    <relativePath>../../pom.xml</relativePath>
   </parent>
 
   <artifactId>orrery-spring-tests</artifactId>
